@@ -1,0 +1,75 @@
+package api
+
+import "time"
+
+// The types of event.
+const (
+	EventSessionCreated  = "session.created"
+	EventSessionRenamed  = "session.renamed"
+	EventSessionAttached = "session.attached"
+	EventSessionDetached = "session.detached"
+	EventSessionInput    = "session.input"
+	EventSessionExited   = "session.exited"
+	EventSessionKilled   = "session.killed"
+	EventSessionLost     = "session.lost"
+	EventCommandStarted  = "command.started"
+	EventCommandFinished = "command.finished"
+	EventSSHLogin        = "ssh.login"
+	EventSSHRefused      = "ssh.refused"
+	EventStoreRecovered  = "store.recovered"
+)
+
+// Event is one change, committed together with the state that it describes.
+type Event struct {
+	Seq int64 `json:"seq"`
+	// Cursor is an opaque position just after this event.
+	Cursor    string    `json:"cursor"`
+	Time      time.Time `json:"time"`
+	Type      string    `json:"type"`
+	Host      string    `json:"host"`
+	NodeID    string    `json:"node_id"`
+	SessionID *string   `json:"session_id"`
+	Data      EventData `json:"data"`
+}
+
+// EventData holds an event's details. Each type sets the fields that apply.
+type EventData struct {
+	Name      string        `json:"name,omitempty"`
+	Cwd       string        `json:"cwd,omitempty"`
+	Shell     string        `json:"shell,omitempty"`
+	CommandID string        `json:"command_id,omitempty"`
+	Text      string        `json:"text,omitempty"`
+	Source    CommandSource `json:"source,omitempty"`
+	// Outcome is there on the events that end a command or a session.
+	*Outcome
+	// By is who acted: "local", or "ssh:" and a key's fingerprint.
+	By          string `json:"by,omitempty"`
+	ReadOnly    bool   `json:"read_only,omitempty"`
+	Reason      string `json:"reason,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	Address     string `json:"address,omitempty"`
+	Path        string `json:"path,omitempty"`
+}
+
+// Outcome is how something ended.
+type Outcome struct {
+	ExitCode *int `json:"exit_code"`
+}
+
+// EventsRequest chooses events. They come oldest first: the first Limit after
+// the cursor, or the last Limit when there is no cursor.
+type EventsRequest struct {
+	// Type is a prefix, such as "command.".
+	Type    string `json:"type,omitempty"`
+	Session string `json:"session,omitempty"`
+	After   string `json:"after,omitempty"`
+	Limit   int    `json:"limit,omitempty"`
+}
+
+// SubscribeRequest chooses live events: those after the cursor, or from now on
+// when there is none.
+type SubscribeRequest struct {
+	Type    string `json:"type,omitempty"`
+	Session string `json:"session,omitempty"`
+	After   string `json:"after,omitempty"`
+}

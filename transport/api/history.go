@@ -1,0 +1,67 @@
+package api
+
+import "time"
+
+// CommandState says how far a command is known to have got.
+type CommandState string
+
+// The states of a command. It is unknown when Lake did not see it end.
+const (
+	CommandRunning  CommandState = "running"
+	CommandFinished CommandState = "finished"
+	CommandUnknown  CommandState = "unknown"
+)
+
+// CommandSource says how Lake learnt of a command.
+type CommandSource string
+
+// The sources of a command: the shell's marks, an exec, or the process tree.
+const (
+	SourceShell   CommandSource = "shell"
+	SourceExec    CommandSource = "exec"
+	SourceProcess CommandSource = "process"
+)
+
+// Command is one line of history.
+type Command struct {
+	ID         string        `json:"id"`
+	SessionID  string        `json:"session_id"`
+	Host       string        `json:"host"`
+	NodeID     string        `json:"node_id"`
+	Text       string        `json:"text"`
+	Cwd        string        `json:"cwd"`
+	State      CommandState  `json:"state"`
+	ExitCode   *int          `json:"exit_code"`
+	StartedAt  time.Time     `json:"started_at"`
+	FinishedAt *time.Time    `json:"finished_at"`
+	Source     CommandSource `json:"source"`
+	// Agent is who ran this command, which may differ from who owns the session.
+	Agent *Agent `json:"agent"`
+}
+
+// Limits on the rows of one history or events request.
+const (
+	DefaultLimit = 100
+	MaxLimit     = 100_000
+)
+
+// HistoryRequest chooses commands. They come newest first.
+type HistoryRequest struct {
+	Session  string `json:"session,omitempty"`
+	Provider string `json:"provider,omitempty"`
+	// Failed keeps the commands whose exit code is known and is not 0.
+	Failed bool      `json:"failed,omitempty"`
+	Since  time.Time `json:"since,omitzero"`
+	// Search is text that the command contains, in any ASCII case.
+	Search string `json:"search,omitempty"`
+	Limit  int    `json:"limit,omitempty"`
+}
+
+// PurgeResult counts what retention removed.
+type PurgeResult struct {
+	Sessions  int `json:"sessions"`
+	Commands  int `json:"commands"`
+	Events    int `json:"events"`
+	Processes int `json:"processes"`
+	Outputs   int `json:"outputs"`
+}

@@ -1,0 +1,192 @@
+package api
+
+import "time"
+
+// SessionState says what a session is doing.
+type SessionState string
+
+// The states of a session. The last two are final.
+const (
+	SessionIdle    SessionState = "idle"
+	SessionRunning SessionState = "running"
+	SessionExited  SessionState = "exited"
+	SessionLost    SessionState = "lost"
+)
+
+// Live reports whether the session's shell is still there.
+func (s SessionState) Live() bool { return s == SessionIdle || s == SessionRunning }
+
+// BackendNative is a session whose terminal is kept by one of Lake's holders.
+const BackendNative = "native"
+
+// Initiator says what kind of caller started a session.
+type Initiator string
+
+// The kinds of caller.
+const (
+	InitiatorHuman      Initiator = "human"
+	InitiatorAgent      Initiator = "agent"
+	InitiatorAutomation Initiator = "automation"
+)
+
+// AttentionNone is the attention of a session that needs nobody.
+const AttentionNone = "none"
+
+// Session is one terminal and what runs in it.
+type Session struct {
+	ID            string       `json:"id"`
+	Name          *string      `json:"name"`
+	Host          string       `json:"host"`
+	NodeID        string       `json:"node_id"`
+	Backend       string       `json:"backend"`
+	Reconnectable bool         `json:"reconnectable"`
+	State         SessionState `json:"state"`
+	// Stale is set when the session's host is unreachable.
+	Stale bool `json:"stale"`
+	// PID is the shell's. It and HolderPID are nil once the session has ended.
+	PID       *int `json:"pid"`
+	HolderPID *int `json:"holder_pid"`
+	// Processes are those last seen under the shell, without the shell itself.
+	Processes   []Process `json:"processes"`
+	Cwd         string    `json:"cwd"`
+	Project     *string   `json:"project"`
+	WorkingCopy *string   `json:"working_copy"`
+	Shell       string    `json:"shell"`
+	Title       *string   `json:"title"`
+	// Command is the text of the running command.
+	Command *string `json:"command"`
+	// ExitCode is the shell's, once it has exited.
+	ExitCode  *int      `json:"exit_code"`
+	Initiator Initiator `json:"initiator"`
+	Agent     *Agent    `json:"agent"`
+	Attention string    `json:"attention"`
+	Clients   int       `json:"clients"`
+	Size      Size      `json:"size"`
+	// ResumedFrom is the ended session that this one was started from.
+	ResumedFrom  *string    `json:"resumed_from"`
+	CreatedAt    time.Time  `json:"created_at"`
+	LastOutputAt *time.Time `json:"last_output_at"`
+	EndedAt      *time.Time `json:"ended_at"`
+}
+
+// Label is what a person calls the session: its name, or else its id.
+func (s Session) Label() string {
+	if s.Name != nil {
+		return *s.Name
+	}
+	return s.ID
+}
+
+// Agent identifies the coding agent behind a session or a command.
+type Agent struct {
+	Provider string  `json:"provider"`
+	Session  *string `json:"session"`
+	Surface  *string `json:"surface"`
+	Source   string  `json:"source"`
+	State    string  `json:"state"`
+}
+
+// Process is a process that was seen in a session.
+type Process struct {
+	PID  int      `json:"pid"`
+	PPID int      `json:"ppid"`
+	Name string   `json:"name"`
+	Args []string `json:"args"`
+	// Start tells this process from any other with its pid in the same boot.
+	// Its unit is the operating system's.
+	Start int64 `json:"start"`
+	// Foreground is set when the process has the terminal.
+	Foreground bool `json:"foreground"`
+}
+
+// Size is a terminal's size in cells.
+type Size struct {
+	Cols int `json:"cols"`
+	Rows int `json:"rows"`
+}
+
+// MaxDimension is the most columns, and the most rows, that a terminal has.
+const MaxDimension = 1000
+
+// Clamp brings a size within the limits, taking 80x24 for what is missing.
+func (s Size) Clamp() Size {
+	if s.Cols <= 0 {
+		s.Cols = 80
+	}
+	if s.Rows <= 0 {
+		s.Rows = 24
+	}
+	return Size{Cols: min(s.Cols, MaxDimension), Rows: min(s.Rows, MaxDimension)}
+}
+
+// IsSessionID reports whether word has the shape of a session's id: 8
+// lowercase letters and digits, starting with a digit.
+func IsSessionID(word string) bool {
+	if len(word) != 8 || word[0] < '0' || word[0] > '9' {
+		return false
+	}
+	for _, c := range []byte(word) {
+		if (c < '0' || c > '9') && (c < 'a' || c > 'z') {
+			return false
+		}
+	}
+	return true
+}
+
+// MinIDPrefix is the fewest characters of an id that name its session.
+const MinIDPrefix = 4
+
+// SessionRef names one session by id, id prefix or name. A name means its live
+// session, or else the latest that ended.
+type SessionRef struct {
+	Session string `json:"session"`
+}
+
+// CreateRequest describes a new session. Every field is optional.
+type CreateRequest struct {
+	Name string `json:"name,omitempty"`
+	// Ensure returns the live session with this name, if there is one.
+	Ensure bool `json:"ensure,omitempty"`
+	// Cwd is an absolute path. The default is the home directory.
+	Cwd   string `json:"cwd,omitempty"`
+	Shell string `json:"shell,omitempty"`
+	// Login starts the shell as a login shell.
+	Login   bool   `json:"login,omitempty"`
+	Size    Size   `json:"size,omitzero"`
+	Backend string `json:"backend,omitempty"`
+	// Command runs in the new shell, which stays afterwards.
+	Command CommandLine `json:"command,omitzero"`
+	// Env is the caller's environment. It is never stored. A request without
+	// one, or from another machine, gets this machine's login environment with
+	// only the terminal type and locale taken from Env.
+	Env   []string `json:"env,omitempty"`
+	Umask *int     `json:"umask,omitempty"`
+	// Beside names a session whose directory and PORT the new one takes.
+	Beside string `json:"beside,omitempty"`
+	// Resume names an ended session whose name, shell, last directory and saved
+	// output the new one takes.
+	Resume    string    `json:"resume,omitempty"`
+	Initiator Initiator `json:"initiator,omitempty"`
+}
+
+// CommandLine is a command as shell text, or as an argument list whose members
+// reach the program unchanged. At most one is set.
+type CommandLine struct {
+	Text string   `json:"text,omitempty"`
+	Args []string `json:"args,omitempty"`
+}
+
+// IsZero reports whether there is no command.
+func (c CommandLine) IsZero() bool { return c.Text == "" && len(c.Args) == 0 }
+
+// ListRequest chooses sessions. Killed sessions are never listed.
+type ListRequest struct {
+	// All adds the sessions that ended more than a day ago.
+	All bool `json:"all,omitempty"`
+}
+
+// RenameRequest gives a session a new name.
+type RenameRequest struct {
+	Session string `json:"session"`
+	Name    string `json:"name"`
+}

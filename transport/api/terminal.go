@@ -1,0 +1,126 @@
+package api
+
+import "io"
+
+// AttachRequest connects a terminal to a session.
+type AttachRequest struct {
+	Session string `json:"session"`
+	Size    Size   `json:"size"`
+	// ReadOnly views the session without typing in it or resizing it.
+	ReadOnly bool `json:"read_only,omitempty"`
+	// AgentSocket becomes the session's SSH agent. It is a path on the
+	// session's machine.
+	AgentSocket string `json:"agent_socket,omitempty"`
+}
+
+// Attachment is a terminal's connection to a session. One goroutine may call
+// Next while others call the rest.
+type Attachment interface {
+	// Next waits for what the terminal should do next. The update's Data is
+	// valid until the following call.
+	Next() (Update, error)
+	// Write types into the session.
+	io.Writer
+	Resize(Size) error
+	// Notify shows text over this terminal's last row for a moment.
+	Notify(text string) error
+	// Close detaches.
+	io.Closer
+}
+
+// Update is one thing for an attached terminal to do. One field is set.
+type Update struct {
+	// Data is to be written to the terminal.
+	Data []byte `json:"-"`
+	// Repaint says to put the terminal's modes back to their defaults, because
+	// the Data that follows paints the session afresh.
+	Repaint bool `json:"repaint,omitempty"`
+	// Switch is a session that the user asked, from inside this one, to go to.
+	Switch string `json:"switch,omitempty"`
+	// Ended is the last update of a session whose shell has exited.
+	Ended *Outcome `json:"ended,omitempty"`
+}
+
+// MaxCommandBytes is the longest command that an exec takes.
+const MaxCommandBytes = 1 << 20
+
+// ExecRequest runs a command in a session's own shell.
+type ExecRequest struct {
+	Session string      `json:"session"`
+	Command CommandLine `json:"command"`
+	// RequestID makes a retry safe: a request with an id that the session has
+	// seen lately joins the first one and does not run again.
+	RequestID string `json:"request_id,omitempty"`
+	// TimeoutMS bounds the wait, not the command, which keeps running.
+	TimeoutMS int64 `json:"timeout_ms,omitempty"`
+	// Raw keeps escape sequences and the terminal's line ends in the output.
+	Raw bool `json:"raw,omitempty"`
+	// Pipe connects the command to the caller's streams, not to the terminal.
+	Pipe bool `json:"pipe,omitempty"`
+}
+
+// ExecIO is the caller's side of an exec. Every field is optional.
+type ExecIO struct {
+	// Stdin and Stderr are used with Pipe only.
+	Stdin io.Reader
+	// Stdout receives the output as it comes. Without it, the output is in the
+	// result.
+	Stdout io.Writer
+	Stderr io.Writer
+	// Interrupt passes Ctrl-C on to the command.
+	Interrupt <-chan struct{}
+}
+
+// ExecResult is how far a command got.
+type ExecResult struct {
+	CommandID *string      `json:"command_id"`
+	SessionID string       `json:"session_id"`
+	State     CommandState `json:"state"`
+	ExitCode  *int         `json:"exit_code"`
+	Output    string       `json:"output"`
+	// Truncated is set when part of the output is missing.
+	Truncated bool `json:"truncated"`
+	// Subshell is set when the text ran in a subshell, to protect the session.
+	Subshell   bool   `json:"subshell"`
+	DurationMS *int64 `json:"duration_ms"`
+}
+
+// MaxSendBytes is the longest text that one send takes.
+const MaxSendBytes = 1 << 20
+
+// SendRequest types into a session: the text, then Enter, then the keys.
+type SendRequest struct {
+	Session string `json:"session"`
+	Text    []byte `json:"text,omitempty"`
+	Enter   bool   `json:"enter,omitempty"`
+	// Keys are named as in tmux: Enter, C-c, Escape, Up, F5, M-x.
+	Keys []string `json:"keys,omitempty"`
+}
+
+// OutputRequest reads a session's scrollback and screen.
+type OutputRequest struct {
+	Session string `json:"session"`
+	// Lines keeps only the last so many.
+	Lines int `json:"lines,omitempty"`
+	// Screen gives just the visible rows, one line each.
+	Screen bool `json:"screen,omitempty"`
+	// Raw keeps colours and styles.
+	Raw bool `json:"raw,omitempty"`
+}
+
+// Output is a session's text.
+type Output struct {
+	SessionID string `json:"session_id"`
+	Output    string `json:"output"`
+	// Saved is set when the session has ended and this is its stored output.
+	Saved bool `json:"saved"`
+}
+
+// WaitRequest waits for something to happen in a session, counting from the
+// last input.
+type WaitRequest struct {
+	Session string `json:"session"`
+	// Until is "exit", "idle", "turn", or "match=" and a regular expression.
+	Until     string `json:"until"`
+	TimeoutMS int64  `json:"timeout_ms,omitempty"`
+}

@@ -1,0 +1,46 @@
+package transport
+
+import "context"
+
+// Right is what a caller may do. Each includes the ones before it.
+type Right int
+
+// The rights. The zero value allows nothing.
+const (
+	Read Right = iota + 1
+	Control
+	Admin
+)
+
+// Grant is who is calling and what they may do.
+type Grant struct {
+	Right Right
+	// Session, when set, is the id of the only session that the caller knows of.
+	Session string
+	// Who names the caller in events.
+	Who string
+	// Remote is set for a caller on another machine, whose environment and paths
+	// mean nothing here.
+	Remote bool
+	// AgentSocket is where a remote caller's forwarded SSH agent listens.
+	AgentSocket string
+}
+
+// Owner is the grant of the user who owns the node, on its machine.
+var Owner = Grant{Right: Admin, Who: "local"}
+
+type grantKey struct{}
+
+// WithGrant records the caller in a context.
+func WithGrant(ctx context.Context, g Grant) context.Context {
+	return context.WithValue(ctx, grantKey{}, g)
+}
+
+// Caller gives the grant of the request being served. A call that came through
+// no gate is the owner's.
+func Caller(ctx context.Context) Grant {
+	if g, ok := ctx.Value(grantKey{}).(Grant); ok {
+		return g
+	}
+	return Owner
+}
