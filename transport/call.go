@@ -1,0 +1,111 @@
+package transport
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// Call is an operation under way, on the client's side.
+type Call struct {
+	*Stream
+	// Server is what the other side said of itself.
+	Server Hello
+
+	ctx     context.Context
+	unwatch func() bool
+}
+
+func open(ctx context.Context, dial Dialer, channel string, req request) (*Call, error) {
+	payload, err := json.Marshal(req)
+	if err != nil {
+		return nil, err
+	}
+	if len(payload) > MaxRequest {
+		return nil, api.Errorf(api.CodeInvalid, "the request is %d bytes, over the limit of %d. Send less at once", len(payload), MaxRequest)
+	}
+	conn, err := dial(ctx, channel)
+	if err != nil {
+		return nil, err
+	}
+	call := &Call{Stream: NewStream(conn, MaxReply), ctx: ctx}
+	call.unwatch = context.AfterFunc(ctx, func() { _ = conn.Close() })
+
+	// The request does not wait for the server's hello, which saves a round
+	// trip. It is written on the side because a carrier may have no buffer.
+	sent := make(chan error, 1)
+	go func() {
+		err := WriteJSON(call.Stream, KindHello, Self())
+		if err == nil {
+			err = call.Write(KindRequest, payload)
+		}
+		sent <- err
+	}()
+	if call.Server, err = expect[Hello](call.Stream, KindHello); err == nil {
+		err = <-sent
+	}
+	if err == nil {
+		err = compatible(Self(), call.Server)
+	}
+	if err != nil {
+		call.End()
+		return nil, call.explain(err)
+	}
+	return call, nil
+}
+
+// End closes the call's stream.
+func (c *Call) End() {
+	c.unwatch()
+	_ = c.Close() // the outcome was read before, or is not wanted
+}
+
+// Next returns the server's next message, or the error that it sent.
+func (c *Call) Next() (Kind, []byte, error) {
+	kind, payload, err := c.Read()
+	if err != nil {
+		return 0, nil, c.explain(err)
+	}
+	if kind == KindError {
+		return 0, nil, decodeError(payload)
+	}
+	return kind, payload, nil
+}
+
+// explain turns a broken stream into an error that callers can act on.
+func (c *Call) explain(err error) error {
+	if c.ctx.Err() != nil {
+		return c.ctx.Err()
+	}
+	if _, ok := errors.AsType[*api.Error](err); ok {
+		return err
+	}
+	return api.Errorf(api.CodeUnavailable, "the connection was lost before an answer came. See what happened with: lake --list")
+}
+
+func decodeError(payload []byte) error {
+	failure, err := Decode[api.Error](payload)
+	if err != nil {
+		return err
+	}
+	return &failure
+}
+
+// Await reads a call to its result, giving other messages to receive.
+func Await[Res any](c *Call, receive func(Kind, []byte) error) (Res, error) {
+	for {
+		kind, payload, err := c.Next()
+		if err == nil && kind == KindResult {
+			return Decode[Res](payload)
+		}
+		if err == nil && receive != nil {
+			err = receive(kind, payload)
+		}
+		if err != nil {
+			var none Res
+			return none, err
+		}
+	}
+}

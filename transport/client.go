@@ -1,0 +1,124 @@
+package transport
+
+import (
+	"context"
+
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// Client is the service at the other end of a Dialer.
+type Client struct {
+	Dial Dialer
+}
+
+var _ api.Service = Client{}
+
+// Create implements api.Sessions.
+func (c Client) Create(ctx context.Context, req api.CreateRequest) (api.Session, error) {
+	return opCreate.Call(ctx, c.Dial, req)
+}
+
+// Get implements api.Sessions.
+func (c Client) Get(ctx context.Context, req api.SessionRef) (api.Session, error) {
+	return opGet.Call(ctx, c.Dial, req)
+}
+
+// List implements api.Sessions.
+func (c Client) List(ctx context.Context, req api.ListRequest) ([]api.Session, error) {
+	return opList.Call(ctx, c.Dial, req)
+}
+
+// Rename implements api.Sessions.
+func (c Client) Rename(ctx context.Context, req api.RenameRequest) (api.Session, error) {
+	return opRename.Call(ctx, c.Dial, req)
+}
+
+// Stop implements api.Sessions.
+func (c Client) Stop(ctx context.Context, req api.SessionRef) (api.Session, error) {
+	return opStop.Call(ctx, c.Dial, req)
+}
+
+// Kill implements api.Sessions.
+func (c Client) Kill(ctx context.Context, req api.SessionRef) (api.Session, error) {
+	return opKill.Call(ctx, c.Dial, req)
+}
+
+// Send implements api.Terminals.
+func (c Client) Send(ctx context.Context, req api.SendRequest) (api.SessionRef, error) {
+	return opSend.Call(ctx, c.Dial, req)
+}
+
+// Output implements api.Terminals.
+func (c Client) Output(ctx context.Context, req api.OutputRequest) (api.Output, error) {
+	return opOutput.Call(ctx, c.Dial, req)
+}
+
+// Wait implements api.Terminals.
+func (c Client) Wait(ctx context.Context, req api.WaitRequest) (api.ExecResult, error) {
+	return opWait.Call(ctx, c.Dial, req)
+}
+
+// History implements api.Events.
+func (c Client) History(ctx context.Context, req api.HistoryRequest) ([]api.Command, error) {
+	return opHistory.Call(ctx, c.Dial, req)
+}
+
+// Events implements api.Events.
+func (c Client) Events(ctx context.Context, req api.EventsRequest) ([]api.Event, error) {
+	return opEvents.Call(ctx, c.Dial, req)
+}
+
+// Status implements api.Reporter.
+func (c Client) Status(ctx context.Context, req api.StatusRequest) (api.Status, error) {
+	return opStatus.Call(ctx, c.Dial, req)
+}
+
+// Purge implements api.Admin.
+func (c Client) Purge(ctx context.Context, req api.None) (api.PurgeResult, error) {
+	return opPurge.Call(ctx, c.Dial, req)
+}
+
+// Identity implements api.Admin.
+func (c Client) Identity(ctx context.Context, req api.None) (api.Identity, error) {
+	return opIdentity.Call(ctx, c.Dial, req)
+}
+
+// Listen implements api.Admin.
+func (c Client) Listen(ctx context.Context, req api.ListenRequest) (api.Listener, error) {
+	return opListen.Call(ctx, c.Dial, req)
+}
+
+// Authorize implements api.Admin.
+func (c Client) Authorize(ctx context.Context, req api.AuthorizeRequest) ([]api.Key, error) {
+	return opAuthorize.Call(ctx, c.Dial, req)
+}
+
+// Keys implements api.Admin.
+func (c Client) Keys(ctx context.Context, req api.None) ([]api.Key, error) {
+	return opKeys.Call(ctx, c.Dial, req)
+}
+
+// Revoke implements api.Admin.
+func (c Client) Revoke(ctx context.Context, req api.RevokeRequest) ([]api.Key, error) {
+	return opRevoke.Call(ctx, c.Dial, req)
+}
+
+// Subscribe implements api.Events.
+func (c Client) Subscribe(ctx context.Context, req api.SubscribeRequest, deliver func(api.Event) error) error {
+	call, err := opSubscribe.Open(ctx, c.Dial, req)
+	if err != nil {
+		return err
+	}
+	defer call.End()
+	_, err = Await[api.None](call, func(kind Kind, payload []byte) error {
+		if kind != KindItem {
+			return nil
+		}
+		event, err := Decode[api.Event](payload)
+		if err != nil {
+			return err
+		}
+		return deliver(event)
+	})
+	return err
+}

@@ -1,0 +1,121 @@
+//go:build unix
+
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// MaxPath is the longest path of a socket that every Unix takes.
+const MaxPath = 103
+
+// Listener accepts connections from this user alone.
+type Listener struct {
+	socket *net.UnixListener
+	path   string
+	file   fs.FileInfo
+}
+
+// Listen takes over path, so the caller must know that no other server has it.
+func Listen(path string) (*Listener, error) {
+	if err := PrivateDir(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	socket, err := net.ListenUnix("unix", &net.UnixAddr{Name: path, Net: "unix"})
+	if err != nil {
+		return nil, err
+	}
+	// By the time that this listener closes, the path may be its successor's.
+	socket.SetUnlinkOnClose(false)
+	file, err := os.Lstat(path)
+	if err != nil {
+		return nil, errors.Join(err, socket.Close())
+	}
+	return &Listener{socket: socket, path: path, file: file}, nil
+}
+
+// Reachable reports whether the path still leads to this listener.
+func (l *Listener) Reachable() bool {
+	file, err := os.Lstat(l.path)
+	return err == nil && os.SameFile(file, l.file)
+}
+
+// Accept implements net.Listener.
+func (l *Listener) Accept() (net.Conn, error) {
+	for {
+		conn, err := l.socket.AcceptUnix()
+		if err != nil {
+			return nil, err
+		}
+		if sameUser(conn) {
+			return conn, nil
+		}
+		_ = conn.Close()
+	}
+}
+
+// Addr implements net.Listener.
+func (l *Listener) Addr() net.Addr { return l.socket.Addr() }
+
+// Close stops listening and removes the socket.
+func (l *Listener) Close() error {
+	var err error
+	if l.Reachable() {
+		err = os.Remove(l.path)
+	}
+	return errors.Join(err, l.socket.Close())
+}
+
+func dial(ctx context.Context, path string) (net.Conn, error) {
+	conn, err := new(net.Dialer).DialUnix(ctx, "unix", nil, &net.UnixAddr{Name: path, Net: "unix"})
+	if err != nil {
+		return nil, err
+	}
+	// A request can hold the caller's environment, so the server is checked too.
+	if !sameUser(conn) {
+		return nil, errors.Join(fs.ErrPermission, conn.Close())
+	}
+	return conn, nil
+}
+
+func sameUser(conn *net.UnixConn) bool {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return false
+	}
+	same := false
+	err = raw.Control(func(fd uintptr) {
+		uid, err := peerUID(int(fd))
+		same = err == nil && uid == os.Geteuid()
+	})
+	return err == nil && same
+}
+
+// PrivateDir makes sure that dir exists and is this user's alone. Its parent
+// must exist, so a home that was deleted stays deleted.
+func PrivateDir(dir string) error {
+	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	info, err := os.Lstat(dir)
+	if err != nil {
+		return err
+	}
+	if stat, ok := info.Sys().(*syscall.Stat_t); !ok || !info.IsDir() || int(stat.Uid) != os.Geteuid() {
+		return fmt.Errorf("%s is not a folder of yours. Remove it, or set LAKE_HOME to another folder", dir)
+	}
+	if info.Mode().Perm() != 0o700 {
+		return os.Chmod(dir, 0o700)
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package transport
+
+import (
+	"context"
+
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+func refOf(r *api.SessionRef) *string { return &r.Session }
+
+// The operations of api.Service.
+var (
+	opCreate = Op[api.CreateRequest, api.Session]{Name: "create", Channel: ChannelSessions, Right: Control}
+	opGet    = Op[api.SessionRef, api.Session]{Name: "get", Channel: ChannelSessions, Right: Read, Ref: refOf, Confine: confineSession}
+	opList   = Op[api.ListRequest, []api.Session]{Name: "list", Channel: ChannelSessions, Right: Read, Confine: confineSessions}
+	opStop   = Op[api.SessionRef, api.Session]{Name: "stop", Channel: ChannelSessions, Right: Control, Ref: refOf}
+	opKill   = Op[api.SessionRef, api.Session]{Name: "kill", Channel: ChannelSessions, Right: Control, Ref: refOf}
+	opRename = Op[api.RenameRequest, api.Session]{Name: "rename", Channel: ChannelSessions, Right: Control,
+		Ref: func(r *api.RenameRequest) *string { return &r.Session }}
+
+	opAttach = Op[api.AttachRequest, api.None]{Name: "attach", Channel: ChannelSessions,
+		Needs: func(r api.AttachRequest) Right {
+			if r.ReadOnly {
+				return Read
+			}
+			return Control
+		},
+		Ref: func(r *api.AttachRequest) *string { return &r.Session }}
+	opExec = Op[execRequest, api.ExecResult]{Name: "exec", Channel: ChannelSessions, Right: Control,
+		Ref: func(r *execRequest) *string { return &r.Session }}
+	opSend = Op[api.SendRequest, api.SessionRef]{Name: "send", Channel: ChannelSessions, Right: Control,
+		Ref: func(r *api.SendRequest) *string { return &r.Session }}
+	opOutput = Op[api.OutputRequest, api.Output]{Name: "output", Channel: ChannelSessions, Right: Read,
+		Ref: func(r *api.OutputRequest) *string { return &r.Session }}
+	opWait = Op[api.WaitRequest, api.ExecResult]{Name: "wait", Channel: ChannelSessions, Right: Read,
+		Ref: func(r *api.WaitRequest) *string { return &r.Session }}
+
+	opHistory = Op[api.HistoryRequest, []api.Command]{Name: "history", Channel: ChannelEvents, Right: Read,
+		Ref: func(r *api.HistoryRequest) *string { return &r.Session }}
+	opEvents = Op[api.EventsRequest, []api.Event]{Name: "events", Channel: ChannelEvents, Right: Read,
+		Ref: func(r *api.EventsRequest) *string { return &r.Session }}
+	opSubscribe = Op[api.SubscribeRequest, api.None]{Name: "subscribe", Channel: ChannelEvents, Right: Read,
+		Ref: func(r *api.SubscribeRequest) *string { return &r.Session }}
+
+	opStatus = Op[api.StatusRequest, api.Status]{Name: "status", Channel: ChannelStatus, Right: Read, Confine: confineStatus}
+
+	opPurge     = Op[api.None, api.PurgeResult]{Name: "purge", Channel: ChannelStatus, Right: Admin}
+	opIdentity  = Op[api.None, api.Identity]{Name: "identity", Channel: ChannelStatus, Right: Admin}
+	opListen    = Op[api.ListenRequest, api.Listener]{Name: "listen", Channel: ChannelStatus, Right: Admin}
+	opAuthorize = Op[api.AuthorizeRequest, []api.Key]{Name: "authorize", Channel: ChannelStatus, Right: Admin}
+	opKeys      = Op[api.None, []api.Key]{Name: "keys", Channel: ChannelStatus, Right: Admin}
+	opRevoke    = Op[api.RevokeRequest, []api.Key]{Name: "revoke", Channel: ChannelStatus, Right: Admin}
+)
+
+// NewServer serves all of a service.
+func NewServer(s api.Service) *Server {
+	return &Server{Lookup: s.Get, Routes: append(TerminalRoutes(s),
+		opCreate.Handle(s.Create), opGet.Handle(s.Get), opList.Handle(s.List),
+		opRename.Handle(s.Rename), opStop.Handle(s.Stop), opKill.Handle(s.Kill),
+		opHistory.Handle(s.History), opEvents.Handle(s.Events), subscribeRoute(s),
+		opStatus.Handle(s.Status),
+		opPurge.Handle(s.Purge), opIdentity.Handle(s.Identity), opListen.Handle(s.Listen),
+		opAuthorize.Handle(s.Authorize), opKeys.Handle(s.Keys), opRevoke.Handle(s.Revoke),
+	)}
+}
+
+// TerminalRoutes are the operations inside a session. A holder serves them too.
+func TerminalRoutes(t api.Terminals) []Route {
+	return []Route{attachRoute(t), execRoute(t), opSend.Handle(t.Send), opOutput.Handle(t.Output), opWait.Handle(t.Wait)}
+}
+
+func subscribeRoute(e api.Events) Route {
+	return opSubscribe.HandleStream(func(ctx context.Context, req api.SubscribeRequest, s *Stream) (api.None, error) {
+		return api.None{}, e.Subscribe(untilClosed(ctx, s, nil), req, func(event api.Event) error {
+			return WriteJSON(s, KindItem, event)
+		})
+	})
+}
