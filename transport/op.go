@@ -32,6 +32,8 @@ type Op[Req, Res any] struct {
 type request struct {
 	Op   string          `json:"op"`
 	Args json.RawMessage `json:"args,omitempty"`
+	// By is whom a node is acting for. Only the owner's word for it is taken.
+	By string `json:"by,omitempty"`
 }
 
 // Route is an operation bound to the code that performs it.
@@ -110,5 +112,5 @@ func (op Op[Req, Res]) Open(ctx context.Context, dial Dialer, req Req) (*Call, e
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, dial, op.Channel, request{Op: op.Name, Args: args})
+	return open(ctx, dial, op.Channel, request{Op: op.Name, Args: args, By: Caller(ctx).Who})
 }

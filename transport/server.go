@@ -29,15 +29,18 @@ func (s *Server) Serve(ctx context.Context, channel string, conn io.ReadWriteClo
 	stream := NewStream(conn, MaxRequest)
 	hangUp := func() { _ = stream.Close() }
 	defer hangUp()
-	ctx, cancel := context.WithCancel(WithGrant(ctx, grant))
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(ctx, hangUp)()
 
 	silent := time.AfterFunc(requestWait, hangUp)
 	req, err := s.greet(stream, channel)
 	silent.Stop()
+	if grant.Right == Admin && req.By != "" {
+		grant.Who = req.By
+	}
 	if err == nil {
-		err = s.dispatch(ctx, channel, req, stream)
+		err = s.dispatch(WithGrant(ctx, grant), channel, req, stream)
 	}
 	if err != nil && ctx.Err() == nil {
 		// If this fails too, the client has gone and there is nobody to tell.

@@ -1,0 +1,39 @@
+//go:build unix
+
+package detach
+
+import (
+	"os"
+	"os/exec"
+	"os/signal"
+	"strconv"
+	"syscall"
+)
+
+func separate(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	keepDescriptors()
+	ownScope(cmd)
+}
+
+// keepDescriptors stops files that this process inherited from passing on. A CI
+// job would wait for ever on a pipe that a node held open.
+func keepDescriptors() {
+	entries, _ := os.ReadDir("/dev/fd")
+	for _, entry := range entries {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > 2 {
+			syscall.CloseOnExec(fd)
+		}
+	}
+}
+
+// ShedSignals makes this process deaf to a terminal's signals. It catches them
+// rather than ignoring them, because children inherit an ignored signal, and a
+// shell that started that way could never be interrupted.
+func ShedSignals() {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT,
+		syscall.SIGPIPE, syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU)
+}
+
+// Nudge asks a holder to check that it can be reached.
+var Nudge os.Signal = syscall.SIGUSR1

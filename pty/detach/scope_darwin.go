@@ -1,0 +1,6 @@
+package detach
+
+import "os/exec"
+
+// ownScope does nothing: a new session is enough to outlive a login here.
+func ownScope(*exec.Cmd) {}

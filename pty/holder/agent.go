@@ -1,0 +1,66 @@
+package holder
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+const agentVariable = "SSH_AUTH_SOCK"
+
+// agentLink is the session's SSH_AUTH_SOCK: a link to the agent of whoever
+// attached last.
+type agentLink struct {
+	path string
+	// candidates are the agents of the session's creator and of later attaches,
+	// the latest last.
+	candidates []string
+}
+
+// install gives the shell's environment, with the link in place of an agent.
+func (a *agentLink) install(dir string, env []string) []string {
+	a.path = filepath.Join(dir, "agent")
+	a.prefer(lookupEnv(env, agentVariable))
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, agentVariable+"=") })
+	return append(env, agentVariable+"="+a.path)
+}
+
+// prefer makes socket the session's agent. It may itself be a session's link, so
+// it is followed to its end.
+func (a *agentLink) prefer(socket string) {
+	const most = 16
+	if target, err := filepath.EvalSymlinks(socket); socket != "" && err == nil {
+		a.candidates = slices.DeleteFunc(a.candidates, func(known string) bool { return known == target || !isSocket(known) })
+		a.candidates = append(a.candidates[max(len(a.candidates)-most, 0):], target)
+	}
+	a.refresh()
+}
+
+// refresh points the link at the latest agent that is still there. A failure
+// leaves the session without an agent, which is no reason to refuse anything.
+func (a *agentLink) refresh() {
+	for _, target := range slices.Backward(a.candidates) {
+		if !isSocket(target) {
+			continue
+		}
+		if current, _ := os.Readlink(a.path); current != target {
+			next := a.path + ".next"
+			_ = os.Remove(next)
+			if os.Symlink(target, next) == nil {
+				_ = os.Rename(next, a.path)
+			}
+		}
+		return
+	}
+}
+
+// agentLinger is how long a forwarded agent's socket may outlast its attach.
+const agentLinger = time.Second
+
+func isSocket(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().Type() == fs.ModeSocket
+}

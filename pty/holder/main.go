@@ -1,0 +1,46 @@
+package holder
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+
+	"github.com/lake-terminal/lake/pty/detach"
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// Main is a holder's whole life. It reads a Spec from stdin, answers on stdout,
+// and returns when the shell has exited and a node has committed its records.
+func Main(stdin io.Reader, stdout io.WriteCloser) error {
+	detach.ShedSignals()
+	nudges := make(chan os.Signal, 1)
+	signal.Notify(nudges, detach.Nudge)
+
+	var spec Spec
+	if err := json.NewDecoder(stdin).Decode(&spec); err != nil {
+		return errors.New("a holder is started by a node, not by hand. Make a session with: lake --new")
+	}
+	defer func() { _ = os.RemoveAll(spec.Dir) }()
+	s, err := open(spec)
+	var reply startReply
+	if err != nil {
+		reply.Error = &api.Error{Code: api.CodeOf(err), Message: err.Error()}
+	}
+	// If the node has died meanwhile, the next one finds this session by its socket.
+	_ = json.NewEncoder(stdout).Encode(reply)
+	_ = stdout.Close()
+	if err != nil {
+		return err
+	}
+
+	go func() {
+		for range nudges {
+			_ = s.door.open() // the node nudges again if this fails
+		}
+	}()
+	s.run()
+	s.door.close()
+	return nil
+}

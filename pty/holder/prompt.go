@@ -1,0 +1,206 @@
+package holder
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/lake-terminal/lake/pty/proctree"
+	"github.com/lake-terminal/lake/pty/screen"
+	"github.com/lake-terminal/lake/pty/shell"
+)
+
+// phase is where the shell is in its loop of prompting and running.
+type phase int
+
+const (
+	// phaseStarting lasts until the first prompt.
+	phaseStarting phase = iota
+	phasePrompt
+	// phaseBusy lasts from Enter, or a command's start, until the next prompt.
+	phaseBusy
+	// phaseContinued is the prompt for more of an unfinished command.
+	phaseContinued
+	// phaseUnmarked is a shell without Lake's integration.
+	phaseUnmarked
+)
+
+// promptState is what the latest prompt said, and what has happened at it.
+type promptState struct {
+	shell.Prompt
+	phase phase
+	at    time.Time
+	// status is $? at this prompt, if a line was entered at the one before.
+	status *int
+	// inputAt and nextEntry are where bash's next command starts on the screen
+	// and in its history.
+	inputAt   *screen.Position
+	nextEntry int
+	submitted line
+	// givingBack is set while a stashed line waits to be put back.
+	givingBack bool
+}
+
+func (s *session) onPrompt(m shell.Mark) {
+	p := &s.prompt
+	if p.phase == phaseBusy {
+		p.status = &m.Status
+	}
+	if p.at.IsZero() {
+		s.observer.shellArgs = proctree.Args(s.terminal.PID()) // it may have started through a wrapper
+	}
+	p.Prompt, p.phase, p.at, p.inputAt, p.nextEntry = m.Prompt, phasePrompt, time.Now(), nil, m.Number
+	s.typing.onPrompt(m.Prompt)
+	if session := &s.state.Session; m.Text != session.Cwd && strings.HasPrefix(m.Text, "/") {
+		session.Cwd = m.Text
+		s.record(Record{})
+	}
+	if p.Stashed && !p.givingBack {
+		p.givingBack = true
+		go s.giveBack()
+	}
+}
+
+// giveBack takes the lock, and has the shell restore the half-typed line that an
+// exec set aside.
+func (s *session) giveBack() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_ = s.await(context.Background(), func() (bool, time.Duration) {
+		o := s.obstacle()
+		return s.ended() || o.none(), o.recheck
+	})
+	if s.prompt.Stashed && !s.ended() {
+		s.write([]byte(shell.KeyGiveBack))
+	}
+	s.prompt.givingBack, s.prompt.Stashed = false, false
+}
+
+const (
+	// typeaheadWait is the time that a shell gets to act on keys that were typed
+	// before its prompt.
+	typeaheadWait = 40 * time.Millisecond
+	// keyWait is the pause in a person's typing that an exec waits for.
+	keyWait = 150 * time.Millisecond
+	// escapeWait is longer than line editors wait for what follows an Escape.
+	escapeWait = 600 * time.Millisecond
+	// pollWait is for what changes without printing, and only while someone waits.
+	pollWait = 20 * time.Millisecond
+)
+
+// obstacle is why nothing may be typed for an exec just now.
+type obstacle struct {
+	// why finishes the sentence "session X …" and names the way out. It is a
+	// function because it is rarely needed, and may read the process tree.
+	why func() string
+	// recheck is set when the obstacle may pass with no output.
+	recheck time.Duration
+}
+
+func (o obstacle) none() bool { return o.why == nil }
+
+// settling is how long to wait before trusting that the shell is reading at its
+// prompt, and not about to run something that was typed ahead.
+func (s *session) settling() time.Duration {
+	if !s.typing.ahead {
+		return 0
+	}
+	if left := typeaheadWait - min(time.Since(s.prompt.at), time.Since(s.typing.last)); left > 0 {
+		return left
+	}
+	if s.input.pending() || s.terminal.Unread() > 0 || proctree.Active(s.terminal.PID()) {
+		return pollWait
+	}
+	s.typing.ahead = false
+	return 0
+}
+
+func (s *session) obstacle() obstacle {
+	p, l := &s.prompt, &s.typing.line
+	switch {
+	case p.phase == phaseStarting:
+		return obstacle{why: s.whyStarting}
+	case p.phase == phaseUnmarked:
+		return obstacle{why: s.whyUnmarked}
+	case p.phase != phasePrompt || s.execs.triggered != nil:
+		return obstacle{why: s.whyBusy}
+	case l.midEdit(p.Prompt):
+		return obstacle{why: s.whyHalfTyped}
+	case s.terminal.Foreground() != s.terminal.PID(), p.Editor && s.terminal.Discipline().Canonical:
+		// A prompt's hooks are still at work.
+		return obstacle{why: s.whyBusy, recheck: pollWait}
+	}
+	pause := keyWait
+	if l.escaped {
+		pause = escapeWait
+	}
+	if left := pause - time.Since(s.typing.last); l.touched && left > 0 {
+		return obstacle{why: s.whyHalfTyped, recheck: left}
+	}
+	if left := s.settling(); left > 0 {
+		return obstacle{why: s.whyBusy, recheck: left}
+	}
+	return obstacle{}
+}
+
+func (s *session) whyStarting() string {
+	label := s.state.Session.Label()
+	if program := s.inFront(); program != "" {
+		return fmt.Sprintf("has shown no prompt yet: its start-up is running %q%s. See it with: lake %s", program, s.lastLine(), label)
+	}
+	return fmt.Sprintf("has shown no prompt yet%s. See it with: lake %s --output, and answer with --send", s.lastLine(), label)
+}
+
+func (s *session) whyUnmarked() string {
+	return fmt.Sprintf("runs %q, which has no Lake integration to exec through. Type in it with --send, or make a session with: lake --new --shell bash",
+		s.observer.shellName(s.state.Session.Shell))
+}
+
+func (s *session) whyHalfTyped() string {
+	return fmt.Sprintf("has a half-typed line%s. Finish it, or drop it with: lake %s --send-key C-c", s.lastLine(), s.state.Session.Label())
+}
+
+func (s *session) whyBusy() string {
+	c, program := s.commands.marked, s.inFront()
+	wayOut := "Wait with: lake " + s.state.Session.Label() + " --wait exit"
+	switch {
+	case c != nil && !c.private:
+		what := fmt.Sprintf("%q (%s)", shorten(c.Text), age(time.Since(c.began)))
+		if program != "" && !strings.Contains(shorten(c.Text), program) {
+			what += fmt.Sprintf(", with %q in front", program)
+		}
+		return fmt.Sprintf("is busy running %s. %s", what, wayOut)
+	case program != "":
+		return fmt.Sprintf("is busy running %q. %s", program, wayOut)
+	case c != nil:
+		return "is busy running a command. " + wayOut
+	}
+	return fmt.Sprintf("is not at a prompt%s. Finish what was typed, or drop it with: lake %s --send-key C-c", s.lastLine(), s.state.Session.Label())
+}
+
+// lastLine quotes the screen's last line, as a clause.
+func (s *session) lastLine() string {
+	if line := strings.TrimSpace(s.screen.Text(screen.TextOptions{Lines: 1})); line != "" {
+		return fmt.Sprintf(" (it shows %q)", shorten(line))
+	}
+	return ""
+}
+
+func shorten(text string) string {
+	const most = 60
+	if runes := []rune(text[:min(len(text), 4*most+4)]); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return text
+}
+
+func age(d time.Duration) string {
+	switch {
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", int(d.Seconds()))
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", int(d.Minutes()))
+	}
+	return fmt.Sprintf("%dh", int(d.Hours()))
+}

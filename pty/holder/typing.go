@@ -1,0 +1,187 @@
+package holder
+
+import (
+	"bytes"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/lake-terminal/lake/pty"
+	"github.com/lake-terminal/lake/pty/keys"
+	"github.com/lake-terminal/lake/pty/shell"
+)
+
+// typing follows what people type, to know when the shell's line is free.
+type typing struct {
+	line line
+	last time.Time
+	// ahead is set when keys came while no prompt was showing, so that the shell
+	// may yet read them.
+	ahead   bool
+	pasting bool
+}
+
+// line is what has been typed since the last Enter.
+type line struct {
+	// text is exact only where the terminal edits the line.
+	text    []byte
+	touched bool
+	// escaped is set by a lone Escape, which is vi's command mode or emacs' prefix.
+	escaped bool
+	// odd is set by a key after which an editor may be in the middle of something,
+	// such as a search or a completion.
+	odd bool
+}
+
+// maxTrackedLine is past what a terminal's own line can hold.
+const maxTrackedLine = 8 << 10
+
+// Keys that leave a line editor ready for any other.
+const (
+	plainControls = "\x01\x02\x05\x06\x08\x0b\x0c\x0e\x10\x15\x17\x7f"
+	viMotions     = "hjkl0^$wbeWBEx"
+	viInserts     = "iaIA"
+)
+
+// midEdit reports whether typing for an exec would disturb this line.
+func (l *line) midEdit(p shell.Prompt) bool {
+	if !p.Editor {
+		return len(l.text) > 0
+	}
+	return l.odd || l.escaped && p.Emacs
+}
+
+// recalled reports whether this line surely entered entry, the command before:
+// by typing just that, or by going one up in the history.
+func (l *line) recalled(entry string) bool {
+	return !l.odd && !l.escaped && (string(l.text) == entry || string(l.text) == "\x1b[A" || string(l.text) == "\x1bOA")
+}
+
+func (l *line) press(key string, d pty.Discipline) {
+	l.touched = true
+	switch c := key[0]; {
+	case len(key) == 1 && (c == d.Erase || c == '\b' && !d.Canonical):
+		_, size := utf8.DecodeLastRune(l.text)
+		l.text = l.text[:len(l.text)-size]
+	case len(key) == 1 && c == d.EraseLine:
+		l.text = l.text[:0]
+	case len(key) == 1 && c == d.EraseWord:
+		l.text = l.text[:bytes.LastIndexByte(bytes.TrimRight(l.text, " "), ' ')+1]
+	case len(l.text) < maxTrackedLine:
+		l.text = append(l.text, key...)
+	}
+
+	if len(key) == 2 && key[0] == 0x1b {
+		l.escaped, key = true, key[1:]
+	}
+	switch {
+	case key == "\x1b":
+		l.escaped = true
+	case key[0] == 0x1b: // arrows and their like
+	case l.escaped && strings.Contains(viInserts, key):
+		l.escaped = false
+	case l.escaped:
+		l.odd = l.odd || !strings.Contains(viMotions, key)
+	case key[0] < ' ':
+		l.odd = l.odd || !strings.Contains(plainControls, key)
+	}
+}
+
+// onPrompt forgets keys that the program before has taken, or that an editor
+// will set aside. A terminal keeps an unfinished line for whoever reads next.
+func (t *typing) onPrompt(p shell.Prompt) {
+	if p.Editor {
+		t.line = line{}
+	}
+	t.pasting = false
+}
+
+// typed writes what a person or a send has typed, and reports whether any of it
+// was a key and not the terminal's own report.
+func (s *session) typed(input []byte) (pressed bool) {
+	t, d := &s.typing, s.terminal.Discipline()
+	for rest := input; len(rest) > 0; {
+		token, _ := keys.Split(rest)
+		rest = rest[len(token):]
+		if !t.pasting && token.IsReport() {
+			continue
+		}
+		if !pressed {
+			pressed, t.last = true, time.Now()
+			s.recent.restart(s.screen.Cursor())
+		}
+		s.press(token.Legacy(), d)
+	}
+	if pressed {
+		s.endNotices()
+		s.execs.running.expectEcho(input, d)
+	}
+	s.write(input)
+	return pressed
+}
+
+func (s *session) press(key string, d pty.Discipline) {
+	t, p := &s.typing, &s.prompt
+	if p.phase != phasePrompt {
+		t.ahead = true
+	}
+	switch {
+	case key == keys.PasteStart, key == keys.PasteEnd:
+		t.pasting = key == keys.PasteStart
+	case t.pasting && !d.Canonical:
+		t.line.touched = true
+	case key == "\r" || key == "\n":
+		if p.phase == phasePrompt {
+			p.phase, p.submitted = phaseBusy, t.line
+			s.recent.awaitCommand = p.Commands
+		}
+		t.line = line{}
+		s.observeSoon()
+	case key == "\x03" || key == string(d.Interrupt) && d.Interrupt != 0:
+		t.line = line{touched: true}
+		// fish drops an unfinished command without a new prompt.
+		if p.phase == phaseBusy && s.shell.Dialect == shell.Fish && s.commands.marked == nil && s.execs.triggered == nil {
+			p.phase = phasePrompt
+		}
+	case p.phase == phasePrompt || d.Canonical:
+		t.line.press(key, d)
+	}
+}
+
+// maxInput bounds what waits for a program that is not reading.
+const maxInput = 2 << 20
+
+// inputQueue is what the terminal had no room for.
+type inputQueue struct {
+	waiting []byte
+	// writing is how many bytes are on their way.
+	writing int
+}
+
+func (q *inputQueue) pending() bool { return q.size() > 0 }
+func (q *inputQueue) size() int     { return q.writing + len(q.waiting) }
+
+// write types without ever waiting, and in order.
+func (s *session) write(p []byte) {
+	q := &s.input
+	idle := !q.pending()
+	if idle {
+		p = p[s.terminal.TryWrite(p):]
+	}
+	q.waiting = append(q.waiting, p...)
+	if idle && q.pending() {
+		go s.flushInput()
+	}
+}
+
+// flushInput takes the lock, and writes until the queue is empty.
+func (s *session) flushInput() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for q := &s.input; q.pending(); s.changed.Broadcast() {
+		batch := q.waiting
+		q.waiting, q.writing = nil, len(batch)
+		s.unlocked(func() { _, _ = s.terminal.Write(batch) }) // fails only once the session has ended
+		q.writing = 0
+	}
+}

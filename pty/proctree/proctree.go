@@ -1,0 +1,134 @@
+// Package proctree observes and ends trees of processes. A process is known by
+// its pid and start time together, so a reused pid is never mistaken for it.
+//
+// It is not part of Lake's Go API.
+package proctree
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shirou/gopsutil/v3/process"
+
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// ID identifies a process within one boot.
+type ID struct {
+	PID   int   `json:"pid"`
+	Start int64 `json:"start"`
+}
+
+// IDOf gives the identity of an observed process.
+func IDOf(p api.Process) ID { return ID{PID: p.PID, Start: p.Start} }
+
+// status is what the kernel says of a process.
+type status struct {
+	parent, group int
+	start         int64
+	zombie        bool
+	// active is set while the process runs or waits for a disk.
+	active bool
+}
+
+// Identify gives the identity of the process that has pid now.
+func Identify(pid int) (ID, bool) {
+	s, ok := statusOf(pid)
+	return ID{PID: pid, Start: s.start}, ok && !s.zombie
+}
+
+// Alive reports whether this very process still runs.
+func (id ID) Alive() bool {
+	now, ok := Identify(id.PID)
+	return ok && now == id
+}
+
+// Active reports whether a process is at work, as opposed to waiting.
+func Active(pid int) bool {
+	s, ok := statusOf(pid)
+	return ok && s.active
+}
+
+func handle(pid int) *process.Process { return &process.Process{Pid: int32(pid)} }
+
+// Cwd gives a process's directory, or "" if the system does not tell.
+func Cwd(pid int) string {
+	dir, _ := handle(pid).Cwd()
+	return dir
+}
+
+// Args gives a process's command line, or nothing if the system does not tell.
+func Args(pid int) []string {
+	args, _ := handle(pid).CmdlineSlice()
+	return args
+}
+
+// Tree chooses the processes under some roots.
+type Tree struct {
+	Roots []ID
+	// Foreground is the process group that has the terminal.
+	Foreground int
+	// Spared are left out, with everything under them.
+	Spared []Signature
+}
+
+// Signature recognises a process by its command line.
+type Signature struct {
+	// Program is a prefix of the program's name.
+	Program string `json:"program"`
+	// Args must all be among the arguments.
+	Args []string `json:"args"`
+}
+
+func (s Signature) matches(args []string) bool {
+	if len(args) == 0 || !strings.HasPrefix(filepath.Base(args[0]), s.Program) {
+		return false
+	}
+	return !slices.ContainsFunc(s.Args, func(arg string) bool { return !slices.Contains(args[1:], arg) })
+}
+
+// Processes lists the live roots and their descendants, parents first.
+func (t Tree) Processes() []api.Process {
+	var queue []int
+	for _, root := range t.Roots {
+		if root.Alive() {
+			queue = append(queue, root.PID)
+		}
+	}
+	roots := len(queue)
+	childrenOf := childFinder()
+	seen := map[int]bool{}
+	var found []api.Process
+	for i := 0; i < len(queue); i++ {
+		pid := queue[i]
+		s, ok := statusOf(pid)
+		if !ok || s.zombie || seen[pid] {
+			continue
+		}
+		seen[pid] = true
+		args := Args(pid)
+		name, _ := handle(pid).Name() // if it is unreadable, the rest still holds
+		if i >= roots && slices.ContainsFunc(t.Spared, func(s Signature) bool { return s.matches(args) }) {
+			continue
+		}
+		found = append(found, api.Process{
+			PID: pid, PPID: s.parent, Name: name, Args: append([]string{}, args...),
+			Start: s.start, Foreground: s.group == t.Foreground,
+		})
+		queue = append(queue, childrenOf(pid)...)
+	}
+	return found
+}
+
+// scanChildren finds children by reading the whole process table once.
+func scanChildren() func(pid int) []int {
+	children := map[int][]int{}
+	pids, _ := process.Pids()
+	for _, pid := range pids {
+		if s, ok := statusOf(int(pid)); ok {
+			children[s.parent] = append(children[s.parent], int(pid))
+		}
+	}
+	return func(pid int) []int { return children[pid] }
+}

@@ -1,0 +1,74 @@
+package proctree
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// BootID differs after each boot. It is "" if the system does not tell.
+func BootID() string {
+	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	return strings.TrimSpace(string(id))
+}
+
+// statusOf reads /proc itself because gopsutil turns the start time into a date,
+// which moves whenever the clock is set.
+func statusOf(pid int) (status, bool) {
+	line, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	if err != nil {
+		return status{}, false
+	}
+	return parseStat(line)
+}
+
+// The fields of /proc/PID/stat, counted from the one after the name.
+const (
+	fieldState  = 0
+	fieldParent = 1
+	fieldGroup  = 2
+	fieldStart  = 19
+)
+
+func parseStat(line []byte) (s status, ok bool) {
+	// The name may hold spaces and brackets.
+	fields := strings.Fields(string(line[bytes.LastIndexByte(line, ')')+1:]))
+	if len(fields) <= fieldStart {
+		return s, false
+	}
+	s.zombie = fields[fieldState] == "Z" || fields[fieldState] == "X"
+	s.active = fields[fieldState] == "R" || fields[fieldState] == "D"
+	s.parent, _ = strconv.Atoi(fields[fieldParent])
+	s.group, _ = strconv.Atoi(fields[fieldGroup])
+	start, err := strconv.ParseInt(fields[fieldStart], 10, 64)
+	s.start = start
+	return s, err == nil
+}
+
+var kernelListsChildren = sync.OnceValue(func() bool {
+	_, err := os.Stat("/proc/thread-self/children")
+	return err == nil
+})
+
+// childFinder asks the kernel where it can, so that the cost follows the size
+// of the tree and not of the machine.
+func childFinder() func(pid int) []int {
+	if !kernelListsChildren() {
+		return scanChildren()
+	}
+	return func(pid int) (children []int) {
+		tasks := "/proc/" + strconv.Itoa(pid) + "/task/"
+		threads, _ := os.ReadDir(tasks)
+		for _, thread := range threads {
+			list, _ := os.ReadFile(tasks + thread.Name() + "/children")
+			for word := range strings.FieldsSeq(string(list)) {
+				if child, err := strconv.Atoi(word); err == nil {
+					children = append(children, child)
+				}
+			}
+		}
+		return children
+	}
+}

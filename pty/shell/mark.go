@@ -1,0 +1,119 @@
+package shell
+
+import (
+	"strconv"
+	"strings"
+)
+
+// MarkKind is the first byte of a mark's payload.
+type MarkKind byte
+
+// The marks that the scripts print.
+const (
+	// MarkPrompt comes before each prompt: "P;STATUS;FLAGS;NUMBER;DIRECTORY".
+	MarkPrompt MarkKind = 'P'
+	// MarkInput is where bash's prompt ends and typing begins: "E;NUMBER".
+	MarkInput MarkKind = 'E'
+	// MarkContinue says that the shell wants more of an unfinished command.
+	MarkContinue MarkKind = 'C'
+	// MarkStart starts a command: "S;TEXT", with no text for a private one.
+	MarkStart MarkKind = 'S'
+	// MarkBoundary ends bash's previous command, when pasted lines run with no
+	// prompt between them: "B;STATUS".
+	MarkBoundary MarkKind = 'B'
+	// MarkHistory starts a command in bash: "H:" and its last history entry.
+	MarkHistory MarkKind = 'H'
+	// MarkExec comes just before an exec's text runs.
+	MarkExec MarkKind = 'X'
+	// MarkDone comes just after a command: "D;STATUS".
+	MarkDone MarkKind = 'D'
+	// MarkNone says that this shell is too old to be integrated.
+	MarkNone MarkKind = 'N'
+)
+
+// Mark is one message from the shell. Its kind says which fields are set.
+type Mark struct {
+	Kind   MarkKind
+	Status int
+	// Number is a position in bash's history.
+	Number int
+	// Text is the command, or for MarkPrompt the directory.
+	Text   string
+	Prompt Prompt
+}
+
+// Prompt is what a shell says of itself at a prompt.
+type Prompt struct {
+	// Editor is set when a line editor, not the terminal, reads the line.
+	Editor bool
+	// Emacs is set when that editor is known to take Escape as a prefix.
+	Emacs bool
+	// Commands is set when the shell marks the start of each command.
+	Commands bool
+	// Stashed is set when the shell holds a half-typed line to give back.
+	Stashed bool
+}
+
+// ParseMark reads a mark's payload.
+func ParseMark(payload []byte) (m Mark, ok bool) {
+	if len(payload) == 0 {
+		return m, false
+	}
+	m.Kind = MarkKind(payload[0])
+	// The terminal has put a CR before each LF.
+	rest := strings.ReplaceAll(string(payload[min(2, len(payload)):]), "\r\n", "\n")
+	var err error
+	switch m.Kind {
+	case MarkPrompt:
+		fields := strings.SplitN(rest, ";", 4)
+		if len(fields) != 4 {
+			return m, false
+		}
+		has := func(flags string) bool { return strings.ContainsAny(fields[1], flags) }
+		m.Prompt = Prompt{Editor: has("ev"), Emacs: has("e"), Commands: has("c"), Stashed: has("r")}
+		m.Number, _ = strconv.Atoi(fields[2]) // only bash has one
+		m.Text = fields[3]
+		m.Status, err = strconv.Atoi(fields[0])
+	case MarkInput:
+		m.Number, err = strconv.Atoi(rest)
+	case MarkBoundary, MarkDone:
+		m.Status, err = strconv.Atoi(rest)
+	case MarkStart:
+		m.Text = rest
+	case MarkHistory:
+		m.Number, m.Text = parseHistoryEntry(rest)
+	case MarkContinue, MarkExec, MarkNone:
+	default:
+		return m, false
+	}
+	return m, err == nil
+}
+
+// parseHistoryEntry reads a line of `history`: a number, a star or a space, a
+// space, and the text.
+func parseHistoryEntry(entry string) (number int, text string) {
+	entry = strings.TrimLeft(entry, " ")
+	digits := len(entry) - len(strings.TrimLeft(entry, "0123456789"))
+	number, err := strconv.Atoi(entry[:digits])
+	if err != nil || len(entry) < digits+2 {
+		return 0, ""
+	}
+	return number, entry[digits+2:]
+}
+
+// Repeats reports whether the lines that the screen shows after a prompt are
+// the command in entry. Bash adds nothing to its history for a private command,
+// nor often for a repeated one, and only the screen tells the two apart.
+func Repeats(shown, entry string) bool {
+	lines := strings.Split(strings.TrimRight(shown, " \n"), "\n")
+	first, last := lines[0], lines[len(lines)-1]
+	if entry == "" || first == "" || first[0] == ' ' && entry[0] != ' ' {
+		return false
+	}
+	// Tabs show as spaces.
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	if squeeze(last) == squeeze(entry) {
+		return true // typed on one line, or printed by a history expansion
+	}
+	return len(lines) > 1 && strings.HasPrefix(squeeze(entry), squeeze(strings.TrimSuffix(first, `\`)))
+}

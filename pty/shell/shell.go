@@ -1,0 +1,141 @@
+// Package shell is Lake's integration with interactive shells: the scripts that
+// make them mark their commands, the meaning of those marks, and the staging
+// that lets a live shell run any text without its being typed.
+//
+// It is not part of Lake's Go API.
+package shell
+
+import (
+	"crypto/rand"
+	"embed"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+//go:embed scripts
+var scripts embed.FS
+
+// Dialect is a family of shells that Lake treats alike.
+type Dialect int
+
+// The dialects. A shell of no known dialect runs without integration.
+const (
+	Other Dialect = iota
+	Bash
+	Zsh
+	Fish
+	Posix
+)
+
+// DialectOf tells a shell's dialect by its name, or the name that it links to.
+func DialectOf(path string) Dialect {
+	if dialect := dialectNamed(path); dialect != Other {
+		return dialect
+	}
+	target, _ := filepath.EvalSymlinks(path)
+	return dialectNamed(target)
+}
+
+func dialectNamed(path string) Dialect {
+	switch strings.TrimRight(strings.TrimPrefix(filepath.Base(path), "-"), "-.0123456789") {
+	case "bash":
+		return Bash
+	case "zsh":
+		return Zsh
+	case "fish":
+		return Fish
+	case "sh", "dash", "ash":
+		return Posix
+	}
+	return Other
+}
+
+// IsShell reports whether a program's name is that of a shell that Lake knows.
+func IsShell(name string) bool { return dialectNamed(name) != Other }
+
+// Integration ties one running shell to its holder.
+type Integration struct {
+	Dialect Dialect
+	// dir is private to the session, and holds its script and pipes.
+	dir string
+	// nonce is in every mark, so that printed output cannot forge one.
+	nonce string
+	// exiting names the functions defined by execs that may end the shell.
+	exiting map[string]bool
+}
+
+// New prepares the integration of the shell at path.
+func New(path, dir string) *Integration {
+	return &Integration{Dialect: DialectOf(path), dir: dir, nonce: rand.Text()[:16], exiting: map[string]bool{}}
+}
+
+// MarkPrefix starts the payload of each of this shell's marks.
+func (in *Integration) MarkPrefix() string { return "7733;" + in.nonce + ";" }
+
+func (in *Integration) path(name string) string { return filepath.Join(in.dir, name) }
+
+// Launch writes the start-up script, and gives the arguments and environment
+// that make the shell at path read it. No file of the user's is changed.
+func (in *Integration) Launch(path string, login bool, env []string) (args, newEnv []string, err error) {
+	args = []string{path}
+	if login && in.Dialect != Bash {
+		args = append(args, "-l")
+	}
+	header := in.assign("__lake_nonce", in.nonce)
+	if in.Dialect == Fish {
+		header += in.assign("__lake_stage", in.path(stagePipe))
+	} else {
+		header += in.assign("__lake_exec", in.path(stagePipe)) + script("common.sh")
+	}
+
+	var file, body string
+	switch in.Dialect {
+	case Bash:
+		// A true login shell ignores --rcfile, so the script plays that part.
+		file, body = "bashrc", script("bash.sh")
+		args = append(args, "--rcfile", in.path(file))
+		header += in.assign("__lake_login", map[bool]string{true: "yes"}[login])
+	case Zsh:
+		file, body = ".zshenv", script("zsh.zsh")
+		env = in.borrow(env, "ZDOTDIR", in.dir, &header)
+	case Posix:
+		file, body = "shrc", script("posix.sh")
+		env = in.borrow(env, "ENV", in.path(file), &header)
+	case Fish:
+		file, body = "lake.fish", script("fish.fish")
+		args = append(args, "-C", "source "+in.Dialect.Quote(in.path(file)))
+	default:
+		return args, env, nil
+	}
+	return args, env, os.WriteFile(in.path(file), []byte(header+body), 0o600)
+}
+
+func script(name string) string {
+	text, err := scripts.ReadFile("scripts/" + name)
+	if err != nil {
+		panic(err) // the scripts are part of the binary
+	}
+	return string(text)
+}
+
+// borrow sets a variable for the shell's start, and has the script's header keep
+// the user's value, for the script to give back.
+func (in *Integration) borrow(env []string, name, value string, header *string) []string {
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		theirs, found := strings.CutPrefix(entry, name+"=")
+		if found {
+			*header += in.assign("__lake_"+strings.ToLower(name), theirs)
+		}
+		return found
+	})
+	return append(env, name+"="+value)
+}
+
+func (in *Integration) assign(name, value string) string {
+	if in.Dialect == Fish {
+		return "set -g " + name + " " + in.Dialect.Quote(value) + "\n"
+	}
+	return name + "=" + in.Dialect.Quote(value) + "\n"
+}
