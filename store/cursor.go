@@ -1,0 +1,67 @@
+package store
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// A cursor is one or more positions joined by commas. A position is "EPOCH.SEQ":
+// just after that event, in the database with that epoch. A store reads its own
+// position and passes over the rest, so one cursor can span hosts.
+func formatCursor(epoch string, seq int64) string {
+	return epoch + "." + strconv.FormatInt(seq, 10)
+}
+
+// bounds are the positions that a reader can resume from without a gap.
+type bounds struct {
+	epoch          string
+	oldest, latest int64
+}
+
+func readBounds(ctx context.Context, q querier, epoch string) (bounds, error) {
+	b := bounds{epoch: epoch}
+	// The sequence remembers the latest event even once it has been purged.
+	err := q.QueryRowContext(ctx, `SELECT purged_through,
+		coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'events'), 0) FROM log`).Scan(&b.oldest, &b.latest)
+	return b, err
+}
+
+// locate gives the seq that a cursor is just after.
+func (b bounds) locate(cursor string) (int64, error) {
+	at := int64(-1)
+	for position := range strings.SplitSeq(cursor, ",") {
+		epoch, number, _ := strings.Cut(position, ".")
+		seq, err := strconv.ParseUint(number, 10, 63)
+		if err != nil || len(epoch) != 12 || strings.Trim(epoch, "0123456789abcdef") != "" {
+			return 0, api.Errorf(api.CodeInvalid, `%.40q is not a cursor. Give the "cursor" of an event, or of lake --status --json`, cursor)
+		}
+		if epoch == b.epoch {
+			at = int64(seq)
+		}
+	}
+	const wayOut = "Start again from the cursor of lake --status --json"
+	switch {
+	case at < 0:
+		return 0, api.Errorf(api.CodeCursorExpired, "the cursor is from another database, or from before this one was repaired. %s", wayOut)
+	case at > b.latest:
+		return 0, api.Errorf(api.CodeCursorExpired, "the cursor is past the latest event, as after a backup is restored. %s", wayOut)
+	case at < b.oldest:
+		return 0, api.Errorf(api.CodeCursorExpired, "retention has removed events after the cursor. %s", wayOut)
+	}
+	return at, nil
+}
+
+// Cursor gives the position after the last committed event.
+func (s *Store) Cursor(ctx context.Context) (cursor string, err error) {
+	err = s.use(ctx, func(db *database) error {
+		b, err := readBounds(ctx, db.readers, db.epoch)
+		if err == nil {
+			cursor = formatCursor(b.epoch, b.latest)
+		}
+		return err
+	})
+	return cursor, err
+}

@@ -1,0 +1,155 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+)
+
+// migrations are the schema's history. The nth takes a file from user_version
+// n-1 to n. A released one is never edited.
+func migrations() []string { return []string{schema1} }
+
+// Times are Unix nanoseconds. There are no foreign keys: commands and events
+// outlive their session's row, and salvage keeps whichever rows it can read.
+const schema1 = `
+CREATE TABLE log (
+	id             INTEGER PRIMARY KEY CHECK (id = 1),
+	epoch          TEXT NOT NULL,
+	purged_through INTEGER NOT NULL -- the highest seq that retention has removed
+) STRICT;
+INSERT INTO log VALUES (1, lower(hex(randomblob(6))), 0);
+
+CREATE TABLE settings (
+	key   TEXT PRIMARY KEY,
+	value TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE sessions (
+	id             TEXT PRIMARY KEY,
+	name           TEXT,
+	backend        TEXT NOT NULL,
+	state          TEXT NOT NULL,
+	pid            INTEGER,
+	holder_pid     INTEGER,
+	cwd            TEXT NOT NULL,
+	project        TEXT,
+	working_copy   TEXT,
+	shell          TEXT NOT NULL,
+	title          TEXT,
+	exit_code      INTEGER,
+	initiator      TEXT NOT NULL,
+	agent          TEXT, -- JSON
+	size_cols      INTEGER NOT NULL,
+	size_rows      INTEGER NOT NULL,
+	resumed_from   TEXT,
+	created_at     INTEGER NOT NULL,
+	last_output_at INTEGER,
+	ended_at       INTEGER,
+	boot_id        TEXT NOT NULL,
+	shell_start    INTEGER NOT NULL,
+	holder_start   INTEGER NOT NULL,
+	last_record    INTEGER NOT NULL,
+	killed         INTEGER NOT NULL,
+	settled_at     INTEGER -- null while live; retention counts from it
+) STRICT;
+CREATE INDEX sessions_by_end ON sessions (settled_at);
+CREATE INDEX sessions_by_name ON sessions (name, settled_at) WHERE name IS NOT NULL;
+
+CREATE TABLE commands (
+	n           INTEGER PRIMARY KEY, -- orders commands that started together
+	id          TEXT NOT NULL UNIQUE,
+	session_id  TEXT NOT NULL,
+	text        TEXT NOT NULL,
+	cwd         TEXT NOT NULL,
+	state       TEXT NOT NULL,
+	exit_code   INTEGER,
+	started_at  INTEGER NOT NULL,
+	finished_at INTEGER,
+	source      TEXT NOT NULL,
+	agent       TEXT, -- JSON
+	provider    TEXT,
+	settled_at  INTEGER -- null while running; retention counts from it
+) STRICT;
+CREATE INDEX commands_by_start ON commands (started_at);
+CREATE INDEX commands_by_session ON commands (session_id, started_at);
+CREATE INDEX commands_by_provider ON commands (provider, started_at) WHERE provider IS NOT NULL;
+CREATE INDEX commands_failed ON commands (started_at) WHERE exit_code <> 0;
+CREATE INDEX commands_by_end ON commands (settled_at);
+
+CREATE TABLE events (
+	seq        INTEGER PRIMARY KEY AUTOINCREMENT,
+	time       INTEGER NOT NULL,
+	type       TEXT NOT NULL,
+	session_id TEXT,
+	data       TEXT NOT NULL, -- JSON, without the command's text
+	text       TEXT           -- which has a retention of its own
+) STRICT;
+CREATE INDEX events_by_time ON events (time);
+CREATE INDEX events_by_session ON events (session_id);
+CREATE INDEX events_with_text ON events (time) WHERE text IS NOT NULL;
+
+CREATE TABLE processes (
+	session_id TEXT NOT NULL,
+	pid        INTEGER NOT NULL,
+	start      INTEGER NOT NULL,
+	ppid       INTEGER NOT NULL,
+	name       TEXT NOT NULL,
+	args       TEXT NOT NULL, -- JSON
+	foreground INTEGER NOT NULL,
+	seen_at    INTEGER NOT NULL,
+	gone_at    INTEGER,
+	PRIMARY KEY (session_id, pid, start)
+) STRICT;
+CREATE INDEX processes_open ON processes (session_id) WHERE gone_at IS NULL;
+CREATE INDEX processes_by_end ON processes (gone_at) WHERE gone_at IS NOT NULL;
+
+CREATE TABLE outputs (
+	session_id TEXT PRIMARY KEY,
+	text       TEXT NOT NULL
+) STRICT;
+`
+
+func userVersion(ctx context.Context, q querier) (version int, err error) {
+	err = q.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version)
+	return version, err
+}
+
+// schemaVersion refuses a version that this program does not know.
+func schemaVersion(ctx context.Context, q querier) (int, error) {
+	version, err := userVersion(ctx, q)
+	switch {
+	case err != nil:
+		return 0, err
+	case version < 0:
+		return 0, errDamaged
+	case version > len(migrations()):
+		return 0, errNewer
+	}
+	return version, nil
+}
+
+// migrate applies the steps that the file lacks, all or none. With none to
+// apply, it takes no lock.
+func migrate(ctx context.Context, pool *sql.DB, steps []string) error {
+	if version, err := userVersion(ctx, pool); err != nil || version == len(steps) {
+		return err
+	}
+	return transact(ctx, pool, func(tx *sql.Tx) error {
+		// Another process may have got the lock first.
+		version, err := userVersion(ctx, tx)
+		if err != nil {
+			return err
+		}
+		if version > len(steps) {
+			return errNewer
+		}
+		for ; version < len(steps); version++ {
+			if _, err := tx.ExecContext(ctx, steps[version]); err != nil {
+				return fmt.Errorf("migration %d: %w", version+1, err)
+			}
+		}
+		_, err = tx.ExecContext(ctx, fmt.Sprintf(`PRAGMA user_version = %d`, version))
+		return err
+	})
+}

@@ -1,0 +1,171 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// querier is a pool or a transaction.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+func transact(ctx context.Context, pool *sql.DB, f func(*sql.Tx) error) error {
+	tx, err := pool.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := f(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// writer is a write transaction.
+type writer struct {
+	ctx      context.Context
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt
+}
+
+// exec gives the number of rows that the statement changed.
+func (w writer) exec(query string, args ...any) (int, error) {
+	var result sql.Result
+	var err error
+	if stmt := w.prepared[query]; stmt != nil {
+		result, err = w.tx.StmtContext(w.ctx, stmt).ExecContext(w.ctx, args...)
+	} else {
+		result, err = w.tx.ExecContext(w.ctx, query, args...)
+	}
+	if err != nil {
+		return 0, err
+	}
+	n, err := result.RowsAffected()
+	return int(n), err
+}
+
+// collect reads every row before it returns, so that no caller holds a read
+// open. Its list is never nil.
+func collect[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	list := []T{}
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return list, err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		item, err := scan(rows)
+		if err != nil {
+			// The tables are strict, so only damage puts the wrong type in a column.
+			return list, errDamaged
+		}
+		list = append(list, item)
+	}
+	return list, rows.Err()
+}
+
+// selectAll runs one query on a reader.
+func selectAll[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	list := []T{}
+	err := s.use(ctx, func(db *database) (err error) {
+		list, err = collect(ctx, db.readers, scan, query, args...)
+		return err
+	})
+	return list, err
+}
+
+func first[T any](list []T, err error) (item T, found bool, _ error) {
+	if err != nil || len(list) == 0 {
+		return item, false, err
+	}
+	return list[0], true, nil
+}
+
+func scanString(rows *sql.Rows) (s string, err error) {
+	err = rows.Scan(&s)
+	return s, err
+}
+
+// filter builds a WHERE clause.
+type filter struct {
+	terms []string
+	args  []any
+}
+
+func (f *filter) and(term string, args ...any) {
+	f.terms = append(f.terms, term)
+	f.args = append(f.args, args...)
+}
+
+func (f *filter) where() string {
+	if len(f.terms) == 0 {
+		return ""
+	}
+	return " WHERE " + strings.Join(f.terms, " AND ")
+}
+
+func rowLimit(asked int) (int, error) {
+	switch {
+	case asked == 0:
+		return api.DefaultLimit, nil
+	case asked < 0 || asked > api.MaxLimit:
+		return 0, api.Errorf(api.CodeInvalid, "a limit of %d is out of range. Give one from 1 to %d", asked, api.MaxLimit)
+	}
+	return asked, nil
+}
+
+// nanos saturates, so that the zero time comes before every other.
+func nanos(t time.Time) int64 { return int64(t.Sub(time.Unix(0, 0))) }
+
+func fromNanos(n int64) time.Time {
+	if n == math.MinInt64 {
+		return time.Time{}
+	}
+	return time.Unix(0, n).UTC()
+}
+
+func optionalNanos(t *time.Time) *int64 {
+	if t == nil {
+		return nil
+	}
+	return new(nanos(*t))
+}
+
+func optionalTime(n *int64) *time.Time {
+	if n == nil {
+		return nil
+	}
+	return new(fromNanos(*n))
+}
+
+// document is what is stored as JSON. None of these can fail to encode.
+type document interface {
+	api.Agent | api.EventData | []string
+}
+
+func toJSON[T document](v *T) *string {
+	if v == nil {
+		return nil
+	}
+	b, _ := json.Marshal(v)
+	return new(string(b))
+}
+
+// fromJSON gives what it can of damaged text. SQLite cannot see such damage, so
+// Repair would not cure it, and an error would hide the rows around it for good.
+func fromJSON[T document](text *string) *T {
+	if text == nil {
+		return nil
+	}
+	var v T
+	_ = json.Unmarshal([]byte(*text), &v)
+	return &v
+}
