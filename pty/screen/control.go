@@ -32,6 +32,8 @@ func (s *Screen) embeddedControls(raw []byte) {
 	for _, b := range raw {
 		if b < ' ' {
 			s.control(b)
+		} else if b != del && s.stream.inString() {
+			return // The rest is the string's content.
 		}
 	}
 }

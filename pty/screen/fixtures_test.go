@@ -63,6 +63,17 @@ func TestRecordings(t *testing.T) {
 				equal(t, "snapshot", string(split.Snapshot(0)), string(whole.Snapshot(0)))
 			}
 			checkRepaint(t, whole)
+			for range 5 {
+				cut := random.IntN(len(data))
+				live := open(t, size.Cols, size.Rows, string(data[:cut]))
+				client := open(t, size.Cols, size.Rows, string(live.Snapshot(0)))
+				for rest := data[cut:]; len(rest) > 0; {
+					var step Step
+					step, rest = live.Next(rest)
+					write(client, string(step.Pass))
+				}
+				equal(t, "after attaching midway", client.Text(TextOptions{Styled: true}), whole.Text(TextOptions{Styled: true}))
+			}
 		})
 	}
 }

@@ -88,6 +88,19 @@ func (l *lexer) scan(p []byte) (int, outcome) {
 	return n, end
 }
 
+// scanControls is scan, but may stop short. It also returns the consumed bytes
+// if they may include controls that a terminal would act on.
+func (l *lexer) scanControls(p []byte) (n int, end outcome, controls []byte) {
+	if l.kind == kindEscape && len(p) > 1 && p[0] != '[' {
+		p = p[:1] // What follows this byte may be a string's content.
+	}
+	inString := l.inString()
+	if n, end = l.scan(p); l.controls && !inString {
+		controls = p[:n]
+	}
+	return n, end, controls
+}
+
 // scanEscape stops early, having changed kind, after the byte that introduces
 // a longer sequence.
 func (l *lexer) scanEscape(p []byte) (int, outcome) {

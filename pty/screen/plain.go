@@ -61,16 +61,10 @@ func (f *Plain) control(dst []byte, b byte) []byte {
 // terminal would act on in the middle of it.
 func (f *Plain) skipSequence(dst, p []byte) (out, rest []byte) {
 	l := &f.lexer
-	part, inString := p, l.inString()
-	if l.kind == kindEscape {
-		part = p[:1] // What follows this byte may be a string's content.
-	}
-	n, end := l.scan(part)
-	if l.controls && !inString {
-		for _, b := range p[:n] {
-			if b < ' ' && b != esc && b != can && b != sub {
-				dst = f.control(dst, b)
-			}
+	n, end, controls := l.scanControls(p)
+	for _, b := range controls {
+		if b < ' ' && b != esc && b != can && b != sub {
+			dst = f.control(dst, b)
 		}
 	}
 	if end == interrupted {

@@ -44,7 +44,8 @@ func (t *Tracker) Write(p []byte) (int, error) {
 			t.begin()
 			rest = after
 		}
-		n, end := t.lexer.scan(rest)
+		n, end, controls := t.lexer.scanControls(rest)
+		t.noteShifts(controls)
 		if t.lexer.kind == kindOSC {
 			t.raw = append(t.raw, rest[:min(n, maxSequence-len(t.raw))]...)
 		}
