@@ -1,0 +1,98 @@
+-- A database of schema 1, holding everything() from store_test.go. Never edit it.
+PRAGMA journal_mode = WAL;
+PRAGMA user_version = 1;
+CREATE TABLE log (
+	id             INTEGER PRIMARY KEY CHECK (id = 1),
+	epoch          TEXT NOT NULL,
+	purged_through INTEGER NOT NULL -- the highest seq that retention has removed
+) STRICT;
+INSERT INTO log VALUES (1, 'e20b1264a9eb', 0);
+CREATE TABLE settings (
+	key   TEXT PRIMARY KEY,
+	value TEXT NOT NULL
+) STRICT;
+INSERT INTO settings VALUES ('listen', '127.0.0.1:5253');
+CREATE TABLE sessions (
+	id             TEXT PRIMARY KEY,
+	name           TEXT,
+	backend        TEXT NOT NULL,
+	state          TEXT NOT NULL,
+	pid            INTEGER,
+	holder_pid     INTEGER,
+	cwd            TEXT NOT NULL,
+	project        TEXT,
+	working_copy   TEXT,
+	shell          TEXT NOT NULL,
+	title          TEXT,
+	exit_code      INTEGER,
+	initiator      TEXT NOT NULL,
+	agent          TEXT, -- JSON
+	size_cols      INTEGER NOT NULL,
+	size_rows      INTEGER NOT NULL,
+	resumed_from   TEXT,
+	created_at     INTEGER NOT NULL,
+	last_output_at INTEGER,
+	ended_at       INTEGER,
+	boot_id        TEXT NOT NULL,
+	shell_start    INTEGER NOT NULL,
+	holder_start   INTEGER NOT NULL,
+	last_record    INTEGER NOT NULL,
+	killed         INTEGER NOT NULL,
+	settled_at     INTEGER -- null while live; retention counts from it
+) STRICT;
+INSERT INTO sessions VALUES ('1aaaaaaa', 'build', 'native', 'exited', 10, 9, '/src', 'p', 'w', '/bin/sh', '日本語', 0, 'agent', '{"provider":"claude","session":"s","surface":"cli","source":"hook","state":"done"}', 80, 24, '0aaaaaaa', 1767312060000000007, 1767312120000000007, 1767312180000000007, 'boot', 5, 4, 1099511627776, 1, 1767312180000000007);
+CREATE INDEX sessions_by_end ON sessions (settled_at);
+CREATE INDEX sessions_by_name ON sessions (name, settled_at) WHERE name IS NOT NULL;
+CREATE TABLE commands (
+	n           INTEGER PRIMARY KEY, -- orders commands that started together
+	id          TEXT NOT NULL UNIQUE,
+	session_id  TEXT NOT NULL,
+	text        TEXT NOT NULL,
+	cwd         TEXT NOT NULL,
+	state       TEXT NOT NULL,
+	exit_code   INTEGER,
+	started_at  INTEGER NOT NULL,
+	finished_at INTEGER,
+	source      TEXT NOT NULL,
+	agent       TEXT, -- JSON
+	provider    TEXT,
+	settled_at  INTEGER -- null while running; retention counts from it
+) STRICT;
+INSERT INTO commands VALUES (1, 'c', '1aaaaaaa', CAST(x'6100620aff' AS TEXT), '/src', 'finished', 3, 1767312060000000007, 1767312120000000007, 'exec', '{"provider":"claude","session":"s","surface":"cli","source":"hook","state":"done"}', 'claude', 1767312120000000007);
+CREATE INDEX commands_by_start ON commands (started_at);
+CREATE INDEX commands_by_session ON commands (session_id, started_at);
+CREATE INDEX commands_by_provider ON commands (provider, started_at) WHERE provider IS NOT NULL;
+CREATE INDEX commands_failed ON commands (started_at) WHERE exit_code <> 0;
+CREATE INDEX commands_by_end ON commands (settled_at);
+CREATE TABLE events (
+	seq        INTEGER PRIMARY KEY AUTOINCREMENT,
+	time       INTEGER NOT NULL,
+	type       TEXT NOT NULL,
+	session_id TEXT,
+	data       TEXT NOT NULL, -- JSON, without the command's text
+	text       TEXT           -- which has a retention of its own
+) STRICT;
+INSERT INTO events VALUES (1, 1767312120000000007, 'command.finished', '1aaaaaaa', '{"command_id":"c","exit_code":3}', 'make');
+CREATE INDEX events_by_time ON events (time);
+CREATE INDEX events_by_session ON events (session_id);
+CREATE INDEX events_with_text ON events (time) WHERE text IS NOT NULL;
+CREATE TABLE processes (
+	session_id TEXT NOT NULL,
+	pid        INTEGER NOT NULL,
+	start      INTEGER NOT NULL,
+	ppid       INTEGER NOT NULL,
+	name       TEXT NOT NULL,
+	args       TEXT NOT NULL, -- JSON
+	foreground INTEGER NOT NULL,
+	seen_at    INTEGER NOT NULL,
+	gone_at    INTEGER,
+	PRIMARY KEY (session_id, pid, start)
+) STRICT;
+INSERT INTO processes VALUES ('1aaaaaaa', 11, 6, 10, 'make', '["make","a b"]', 1, 1767312060000000007, NULL);
+CREATE INDEX processes_open ON processes (session_id) WHERE gone_at IS NULL;
+CREATE INDEX processes_by_end ON processes (gone_at) WHERE gone_at IS NOT NULL;
+CREATE TABLE outputs (
+	session_id TEXT PRIMARY KEY,
+	text       TEXT NOT NULL
+) STRICT;
+INSERT INTO outputs VALUES ('1aaaaaaa', 'done' || char(10) || '');
