@@ -38,7 +38,6 @@ const expiredSessions = `SELECT id FROM sessions WHERE settled_at < ?1
 // counts what has gone, and another call finishes the work.
 func (s *Store) Purge(ctx context.Context, r Retention) (api.PurgeResult, error) {
 	var result api.PurgeResult
-	var blanked int
 	commands, events := nanos(r.CommandsBefore), nanos(r.EventsBefore)
 	outputs := `session_id IN (` + expiredSessions + `)`
 	if r.DropOutput {
@@ -54,11 +53,12 @@ func (s *Store) Purge(ctx context.Context, r Retention) (api.PurgeResult, error)
 		{&result.Outputs, deleting("outputs", outputs, commands, outputBatch)},
 		{&result.Sessions, deleting("sessions", `id IN (`+expiredSessions+`)`, commands, purgeBatch)},
 		{&result.Events, func(w writer) (int, error) { return w.deleteEvents(events) }},
-		{&blanked, func(w writer) (int, error) { return w.blankEvents(commands) }},
+		{new(int), func(w writer) (int, error) { return w.blankEvents(commands) }},
 	} {
 		for n := -1; n != 0; *step.count += n {
 			err := s.write(ctx, func(w writer) (err error) {
 				n, err = step.batch(w)
+				s.unscrubbed = s.unscrubbed || n > 0
 				return err
 			})
 			if err != nil {
@@ -66,7 +66,7 @@ func (s *Store) Purge(ctx context.Context, r Retention) (api.PurgeResult, error)
 			}
 		}
 	}
-	return result, s.scrub(ctx, result != api.PurgeResult{} || blanked > 0)
+	return result, s.scrub(ctx)
 }
 
 func deleting(table, condition string, before int64, batch int) func(writer) (int, error) {
@@ -93,13 +93,17 @@ func (w writer) blankEvents(before int64) (int, error) {
 // scrub removes the copies of purged text. secure_delete has zeroed the rows, but
 // the log still has their old pages, and a page that SQLite once rebalanced may
 // have a stale row in its unused part, which only VACUUM clears.
-func (s *Store) scrub(ctx context.Context, removed bool) error {
-	if removed {
-		if err := s.withTurn(ctx, func(db *database) error { return db.rewrite(ctx) }); err != nil {
-			return err
+func (s *Store) scrub(ctx context.Context) error {
+	err := s.withTurn(ctx, func(db *database) (err error) {
+		if s.unscrubbed {
+			err = db.rewrite(ctx)
+			s.unscrubbed = err != nil
 		}
+		return err
+	})
+	if err != nil {
+		return err
 	}
-	var err error
 	for range scrubAttempts {
 		err = s.withTurn(ctx, func(db *database) error { return db.truncateLog(ctx) })
 		if !errors.Is(err, errLocked) {

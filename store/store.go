@@ -24,6 +24,9 @@ type Store struct {
 	// turn is held by the one writer. A channel is fair, so the batches of a
 	// purge let other writes in between them.
 	turn chan struct{}
+	// unscrubbed is set from when a purge removes a row until it has cleared the
+	// copies, which may take another call. It is guarded by turn.
+	unscrubbed bool
 
 	// mu is held for reading by every operation, and for writing to replace db.
 	mu sync.RWMutex
