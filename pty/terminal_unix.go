@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/lake-terminal/lake/transport/api"
+	"github.com/lake-terminal/lake/transport/quick"
 )
 
 // lastOutput bounds what is read after the program's exit, when a child that it
@@ -95,7 +96,7 @@ func (t *terminal) start(p Program) (err error) {
 }
 
 func eraseWholeCharacters(fd int) error {
-	modes, err := unix.IoctlGetTermios(fd, getTermios)
+	modes, err := modesOf(fd)
 	if err != nil {
 		return err
 	}
@@ -146,15 +147,12 @@ func (t *terminal) Read(p []byte) (int, error) {
 	return t.filled, nil
 }
 
-// batchFrom is the size of a read that suggests that more is on its way. After
-// a smaller one, such as an echoed key, another read would only add delay.
-const batchFrom = 256
-
 // fillFrom reads until nothing is left, since a terminal gives 4 KiB at a time
-// and everything downstream pays by the batch.
+// and everything downstream pays by the batch. After a small read, such as an
+// echoed key, another would only add delay.
 func (t *terminal) fillFrom(fd uintptr) (done bool) {
-	for t.filled < len(t.into) {
-		n, err := unix.Read(int(fd), t.into[t.filled:])
+	for read := quick.Read; t.filled < len(t.into); read = unix.Read {
+		n, err := read(int(fd), t.into[t.filled:])
 		switch {
 		case errors.Is(err, unix.EINTR):
 		case errors.Is(err, unix.EAGAIN):
@@ -162,7 +160,7 @@ func (t *terminal) fillFrom(fd uintptr) (done bool) {
 		case n <= 0:
 			return true
 		default:
-			if t.filled += n; t.filled < batchFrom {
+			if t.filled += n; t.filled <= quick.Small {
 				return true
 			}
 		}
@@ -174,7 +172,7 @@ func (t *terminal) Write(p []byte) (int, error) { return t.master.Write(p) }
 
 func (t *terminal) TryWrite(p []byte) (written int) {
 	_ = t.control(func(fd int) (err error) {
-		written, err = unix.Write(fd, p)
+		written, err = quick.Write(fd, p)
 		return err
 	})
 	return max(written, 0)
@@ -212,7 +210,7 @@ func (t *terminal) Foreground() (group int) {
 
 func (t *terminal) Discipline() (d Discipline) {
 	_ = t.control(func(fd int) error {
-		modes, err := unix.IoctlGetTermios(fd, getTermios)
+		modes, err := modesOf(fd)
 		if err == nil {
 			d = Discipline{
 				Canonical: modes.Lflag&unix.ICANON != 0, Echo: modes.Lflag&unix.ECHO != 0, MaxLine: maxLine,

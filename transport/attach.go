@@ -11,6 +11,7 @@ import (
 type attachControl struct {
 	Resize *api.Size `json:"resize,omitempty"`
 	Notify string    `json:"notify,omitempty"`
+	Pause  *bool     `json:"pause,omitempty"`
 }
 
 func attachRoute(t api.Terminals) Route {
@@ -48,6 +49,8 @@ func receiveAttached(attachment api.Attachment, readOnly bool, kind Kind, payloa
 		return attachment.Resize(*control.Resize)
 	case control.Notify != "":
 		return attachment.Notify(control.Notify)
+	case control.Pause != nil:
+		return attachment.Pause(*control.Pause)
 	}
 	return nil
 }
@@ -110,6 +113,10 @@ func (a remoteAttachment) Resize(size api.Size) error {
 
 func (a remoteAttachment) Notify(text string) error {
 	return WriteJSON(a.call.Stream, KindControl, attachControl{Notify: text})
+}
+
+func (a remoteAttachment) Pause(paused bool) error {
+	return WriteJSON(a.call.Stream, KindControl, attachControl{Pause: &paused})
 }
 
 func (a remoteAttachment) Close() error {

@@ -44,7 +44,7 @@ func (c Client) Kill(ctx context.Context, req api.SessionRef) (api.Session, erro
 }
 
 // Send implements api.Terminals.
-func (c Client) Send(ctx context.Context, req api.SendRequest) (api.SessionRef, error) {
+func (c Client) Send(ctx context.Context, req api.SendRequest) (api.Sent, error) {
 	return opSend.Call(ctx, c.Dial, req)
 }
 

@@ -28,7 +28,7 @@ var (
 		Ref: func(r *api.AttachRequest) *string { return &r.Session }}
 	opExec = Op[execRequest, api.ExecResult]{Name: "exec", Channel: ChannelSessions, Right: Control,
 		Ref: func(r *execRequest) *string { return &r.Session }}
-	opSend = Op[api.SendRequest, api.SessionRef]{Name: "send", Channel: ChannelSessions, Right: Control,
+	opSend = Op[api.SendRequest, api.Sent]{Name: "send", Channel: ChannelSessions, Right: Control,
 		Ref: func(r *api.SendRequest) *string { return &r.Session }}
 	opOutput = Op[api.OutputRequest, api.Output]{Name: "output", Channel: ChannelSessions, Right: Read,
 		Ref: func(r *api.OutputRequest) *string { return &r.Session }}

@@ -28,6 +28,7 @@ type client struct {
 	feed
 	notice   notice
 	switchTo string
+	paused   bool
 	closed   bool
 }
 
@@ -108,6 +109,8 @@ func (c *client) poll() (update api.Update, ready bool, err error) {
 	switch {
 	case c.closed:
 		return update, true, io.EOF
+	case c.paused:
+		return update, false, nil
 	case c.switchTo != "":
 		update.Switch, c.switchTo = c.switchTo, ""
 		return update, true, nil
@@ -155,6 +158,17 @@ func (c *client) Resize(size api.Size) error {
 		s.promote(c)
 		c.fallBehind(s.screen.Top())
 	}
+	return nil
+}
+
+// Pause implements api.Attachment.
+func (c *client) Pause(paused bool) error {
+	c.s.mu.Lock()
+	defer c.s.mu.Unlock()
+	c.endNotice()
+	c.paused, c.dirty = paused, true
+	c.fallBehind(c.s.screen.Top())
+	c.s.changed.Broadcast()
 	return nil
 }
 

@@ -75,6 +75,7 @@ func (s *session) bashText(m shell.Mark) string {
 	switch {
 	case added:
 		return m.Text
+	case s.execs.triggered != nil:
 	case p.inputAt != nil:
 		if shell.Repeats(s.screen.TextFrom(*p.inputAt), m.Text) {
 			return m.Text

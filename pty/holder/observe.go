@@ -2,8 +2,6 @@ package holder
 
 import (
 	"path/filepath"
-	"runtime/debug"
-	"runtime/metrics"
 	"slices"
 	"strings"
 	"time"
@@ -38,8 +36,7 @@ type observer struct {
 	private map[proctree.ID]bool
 	// reported is the time of the last output that the node knows of.
 	reported time.Time
-	// tidiedAt is how much had been allocated when memory was last given back.
-	tidiedAt uint64
+	tidier
 }
 
 func (o *observer) shellName(path string) string {
@@ -103,18 +100,6 @@ func (s *session) onObserverTimer() {
 		s.observeAfter(outputDelay)
 	default:
 		o.tidy()
-	}
-}
-
-// tidy gives memory back when a session falls quiet after making much garbage.
-// A collection has a cost of its own in memory, so a little garbage is left.
-func (o *observer) tidy() {
-	const worthwhile = 3 << 20
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	metrics.Read(sample)
-	if allocated := sample[0].Value.Uint64(); allocated-o.tidiedAt > worthwhile {
-		o.tidiedAt = allocated
-		debug.FreeOSMemory()
 	}
 }
 

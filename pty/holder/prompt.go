@@ -51,6 +51,7 @@ func (s *session) onPrompt(m shell.Mark) {
 		s.observer.shellArgs = proctree.Args(s.terminal.PID()) // it may have started through a wrapper
 	}
 	p.Prompt, p.phase, p.at, p.inputAt, p.nextEntry = m.Prompt, phasePrompt, time.Now(), nil, m.Number
+	p.submitted = line{}
 	s.typing.onPrompt(m.Prompt)
 	if session := &s.state.Session; m.Text != session.Cwd && strings.HasPrefix(m.Text, "/") {
 		session.Cwd = m.Text

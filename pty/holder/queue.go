@@ -89,15 +89,17 @@ func (s *session) launch(ctx context.Context, e *exec, patient bool) (err error)
 		e.dropped = err != nil
 		s.changed.Broadcast()
 	}()
-	for e.command == nil {
+	// A person's keys can get in first, but not time after time.
+	const tries = 3
+	for range tries {
 		if err := s.awaitTurn(ctx, e, patient); err != nil {
 			return err
 		}
-		if err := s.trigger(e); err != nil {
+		if err := s.trigger(e); err != nil || e.command != nil {
 			return err
 		}
 	}
-	return nil
+	return s.errNotTaken()
 }
 
 func (s *session) awaitTurn(ctx context.Context, e *exec, patient bool) error {
@@ -162,6 +164,10 @@ func (s *session) trigger(e *exec) (err error) {
 	if s.ended() {
 		return s.errEnded()
 	}
+	return s.errNotTaken()
+}
+
+func (s *session) errNotTaken() error {
 	label := s.state.Session.Label()
 	return api.Errorf(api.CodeBusy, "the shell of session %q did not take the command%s. See it with: lake %s", label, s.lastLine(), label)
 }

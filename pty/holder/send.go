@@ -24,16 +24,16 @@ const (
 )
 
 // Send implements api.Terminals.
-func (s *session) Send(ctx context.Context, req api.SendRequest) (api.SessionRef, error) {
-	ref := api.SessionRef{Session: s.id}
+func (s *session) Send(ctx context.Context, req api.SendRequest) (api.Sent, error) {
+	sent := api.Sent{SessionID: s.id}
 	if len(req.Text) > api.MaxSendBytes {
-		return ref, api.Errorf(api.CodeInvalid, "the text is over the limit of %d bytes. Pipe it to a command with --pipe --exec", api.MaxSendBytes)
+		return sent, api.Errorf(api.CodeInvalid, "the text is over the limit of %d bytes. Pipe it to a command with --pipe --exec", api.MaxSendBytes)
 	}
 	pressed := make([]keys.Key, len(req.Keys))
 	for i, name := range req.Keys {
 		var err error
 		if pressed[i], err = keys.Parse(name); err != nil {
-			return ref, err
+			return sent, err
 		}
 	}
 	if req.Enter {
@@ -43,20 +43,20 @@ func (s *session) Send(ctx context.Context, req api.SendRequest) (api.SessionRef
 	case s.sending <- struct{}{}:
 		defer func() { <-s.sending }()
 	case <-ctx.Done():
-		return ref, ctx.Err()
+		return sent, ctx.Err()
 	}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.awaitReader(ctx)
 	if err := s.checkSend(req.Text); err != nil {
-		return ref, err
+		return sent, err
 	}
 	// From here on the message is typed whole, even if its sender leaves.
 	s.typeMessage(context.WithoutCancel(ctx), req.Text, pressed)
 	s.record(Record{Event: s.event(api.EventSessionInput, api.EventData{By: transport.Caller(ctx).Who})})
 	s.changed.Broadcast()
-	return ref, nil
+	return sent, nil
 }
 
 // awaitReader gives whoever is about to read the terminal a moment to begin.

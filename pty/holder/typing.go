@@ -54,7 +54,7 @@ func (l *line) midEdit(p shell.Prompt) bool {
 // recalled reports whether this line surely entered entry, the command before:
 // by typing just that, or by going one up in the history.
 func (l *line) recalled(entry string) bool {
-	return !l.odd && !l.escaped && (string(l.text) == entry || string(l.text) == "\x1b[A" || string(l.text) == "\x1bOA")
+	return l.touched && !l.odd && !l.escaped && (string(l.text) == entry || string(l.text) == "\x1b[A" || string(l.text) == "\x1bOA")
 }
 
 func (l *line) press(key string, d pty.Discipline) {

@@ -166,7 +166,8 @@ func (s *session) matches(pattern *regexp.Regexp) func() (bool, time.Duration) {
 		}
 		if !r.overflowed || resume <= r.from.Row {
 			resume = s.screen.Top() - margin
-			return pattern.MatchString(s.recentText()), 0
+			// A carriage return starts a line too.
+			return pattern.MatchString(strings.ReplaceAll(s.recentText(), "\r", "\n")), 0
 		}
 		text := s.screen.TextFrom(screen.Position{Row: resume})
 		resume = s.screen.Top() - margin

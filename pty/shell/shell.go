@@ -102,7 +102,8 @@ func (in *Integration) Launch(path string, login bool, env []string) (args, newE
 		env = in.borrow(env, "ZDOTDIR", in.dir, &header)
 	case Posix:
 		file, body = "shrc", script("posix.sh")
-		env = in.borrow(env, "ENV", in.path(file), &header)
+		// The shell expands ENV as if it were in double quotes.
+		env = in.borrow(env, "ENV", strings.NewReplacer(`\`, `\\`, "$", `\$`, "`", "\\`").Replace(in.path(file)), &header)
 	case Fish:
 		file, body = "lake.fish", script("fish.fish")
 		args = append(args, "-C", "source "+in.Dialect.Quote(in.path(file)))

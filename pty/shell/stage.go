@@ -138,6 +138,10 @@ func (in *Integration) posixScript(job Job, hazard hazard) string {
 		eval = `command eval "$__lake_head$__lake_text"`
 	}
 	run := "__lake_enter; " + pagers + eval
+	if in.Dialect == Zsh {
+		// zsh exports nothing that is assigned in front of eval.
+		run = "__lake_borrow " + pagers + "; __lake_enter; " + eval
+	}
 	switch hazard {
 	case bareExit:
 		// A shell refuses the first exit while it has jobs.
@@ -164,7 +168,8 @@ func (in *Integration) posixScript(job Job, hazard hazard) string {
 		// After Ctrl-C this still runs, ahead of what zsh prints for its prompt.
 		body, leave = "{ "+body+" } always { "+leave+" }", `{ __lake_return "$__lake_status"; } 2>/dev/null`
 	}
-	return fmt.Sprintf("{ __lake_begin; __lake_text=%s; } 2>/dev/null; %s; %s\n", in.Dialect.Quote(job.Text), body, leave)
+	// A function's own set +x would not last in zsh.
+	return fmt.Sprintf("{ __lake_begin; set +x; __lake_text=%s; } 2>/dev/null; %s; %s\n", in.Dialect.Quote(job.Text), body, leave)
 }
 
 // fishScript needs no subshell, which fish does not have: an exit in a sourced

@@ -30,7 +30,7 @@ type Terminals interface {
 	Attach(context.Context, AttachRequest) (Attachment, error)
 	// Exec returns a running result, not an error, when its time-out passes.
 	Exec(context.Context, ExecRequest, ExecIO) (ExecResult, error)
-	Send(context.Context, SendRequest) (SessionRef, error)
+	Send(context.Context, SendRequest) (Sent, error)
 	Output(context.Context, OutputRequest) (Output, error)
 	// Wait returns a running result when its time-out passes, and otherwise a
 	// finished one.

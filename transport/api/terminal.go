@@ -24,6 +24,9 @@ type Attachment interface {
 	Resize(Size) error
 	// Notify shows text over this terminal's last row for a moment.
 	Notify(text string) error
+	// Pause stops the updates while the terminal shows something else. Resuming
+	// brings a repaint.
+	Pause(paused bool) error
 	// Close detaches.
 	io.Closer
 }
@@ -95,6 +98,11 @@ type SendRequest struct {
 	Enter   bool   `json:"enter,omitempty"`
 	// Keys are named as in tmux: Enter, C-c, Escape, Up, F5, M-x.
 	Keys []string `json:"keys,omitempty"`
+}
+
+// Sent says which session was typed into.
+type Sent struct {
+	SessionID string `json:"session_id"`
 }
 
 // OutputRequest reads a session's scrollback and screen.

@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/lake-terminal/lake/transport/quick"
 )
 
 // MaxPath is the longest path of a socket that every Unix takes.
@@ -58,7 +60,7 @@ func (l *Listener) Accept() (net.Conn, error) {
 			return nil, err
 		}
 		if sameUser(conn) {
-			return conn, nil
+			return quicken(conn)
 		}
 		_ = conn.Close()
 	}
@@ -85,8 +87,22 @@ func dial(ctx context.Context, path string) (net.Conn, error) {
 	if !sameUser(conn) {
 		return nil, errors.Join(fs.ErrPermission, conn.Close())
 	}
-	return conn, nil
+	return quicken(conn)
 }
+
+// quickConn is a socket that keystrokes pass through.
+type quickConn struct {
+	net.Conn
+	file *quick.File
+}
+
+func quicken(conn *net.UnixConn) (net.Conn, error) {
+	file, err := quick.Wrap(conn)
+	return quickConn{conn, file}, err
+}
+
+func (c quickConn) Read(p []byte) (int, error)  { return c.file.Read(p) }
+func (c quickConn) Write(p []byte) (int, error) { return c.file.Write(p) }
 
 func sameUser(conn *net.UnixConn) bool {
 	raw, err := conn.SyscallConn()

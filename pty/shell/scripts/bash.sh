@@ -2,6 +2,7 @@
 # user's own start-up files, and then adds its hooks.
 
 __lake_line= __lake_point=0 __lake_entry=() __lake_breaks=$'\e\a\030\032'
+__lake_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 
 __lake_prompt() {
 	local status=$? keys=n number='\!'
@@ -15,7 +16,10 @@ __lake_prompt() {
 		[[ ${PS2-} == *"$__lake_ps2"* ]] || PS2=${PS2-}$__lake_ps2
 		keys+=c
 	fi
-	__lake_mark "P;$status;$keys;${number@P};${PWD//[$__lake_breaks]/?}"
+	# Which of the two is the next entry's number here depends on bash's version.
+	number=${number@P}
+	((number >= ${HISTCMD:-0})) || number=$HISTCMD
+	__lake_mark "P;$status;$keys;$number;${PWD//[$__lake_breaks]/?}"
 	return "$status"
 }
 
@@ -28,7 +32,7 @@ __lake_history() {
 	HISTTIMEFORMAT= builtin history 1
 }
 __lake_ps0='$({ __lake_history; } 2>/dev/null)'
-if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 503)); then
+if ((__lake_version >= 503)); then
 	__lake_ps0='${ { __lake_history; } 2>/dev/null; }'
 fi
 __lake_ps0='\e]7733;${__lake_nonce};B;$?\a\e]7733;${__lake_nonce#"${__lake_entry[\#]:='$__lake_ps0'}"};H${__lake_entry[\#]//[$__lake_breaks]/?}\a'
@@ -60,10 +64,26 @@ __lake_give() {
 	__lake_line=
 }
 
-# __lake_install takes the user's DEBUG trap in $1.
+__lake_hook='{ __lake_prompt "$_" && : "$_"; } 2>/dev/null'
+
+# __lake_mend puts the hook in PROMPT_COMMAND, and does so again after each file
+# that is sourced, since an rc file may assign it afresh.
+__lake_mend() {
+	local first=${PROMPT_COMMAND[0]-}
+	if [[ -n $__lake_first ]]; then
+		first=${first//"$__lake_hook"$'\n'/}
+		PROMPT_COMMAND=$__lake_hook$'\n'$first
+	elif [[ ${PROMPT_COMMAND[*]-} != *"$__lake_hook"* ]]; then
+		# An element of its own gets the true status, and outlives an assignment.
+		PROMPT_COMMAND[0]=$first
+		PROMPT_COMMAND+=("$__lake_hook")
+	fi
+}
+
+# __lake_install takes the user's traps in $1.
 __lake_install() {
-	local map hook='{ __lake_prompt "$_"; } 2>/dev/null'
-	if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 404)); then
+	local map
+	if ((__lake_version < 404)); then
 		__lake_mark N
 		return
 	fi
@@ -72,16 +92,11 @@ __lake_install() {
 		builtin bind -m "$map" '"\e[23;8~": accept-line'
 		builtin bind -m "$map" -x '"\e[21;8~": __lake_give'
 	done 2>/dev/null
-	if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)); then
-		PROMPT_COMMAND=$hook${PROMPT_COMMAND:+$'\n'$PROMPT_COMMAND}
-	elif [[ -n $1 ]]; then
-		# A DEBUG trap would take a hook after the user's own for the next command.
-		PROMPT_COMMAND=("$hook" ${PROMPT_COMMAND[@]+"${PROMPT_COMMAND[@]}"})
-	else
-		# An element of its own gets the true status, and outlives an assignment.
-		PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]-}
-		PROMPT_COMMAND+=("$hook")
-	fi
+	# A DEBUG trap would take a hook after the user's own for the next command.
+	__lake_first=
+	if ((__lake_version < 501)) || [[ $1 == *" DEBUG"* ]]; then __lake_first=yes; fi
+	__lake_mend
+	[[ $1 == *" RETURN" ]] || trap '{ __lake_mend "$_"; } 2>/dev/null' RETURN
 }
 
 if [[ -z $__lake_login ]]; then
@@ -97,4 +112,4 @@ else
 	fi
 fi
 
-__lake_install "$(trap -p DEBUG)"
+__lake_install "$(trap -p DEBUG RETURN)"

@@ -3,7 +3,8 @@
 
 if [ -n "${__lake_env+set}" ]; then
 	ENV=$__lake_env
-	if [ -r "$ENV" ]; then . "$ENV"; fi
+	eval "__lake_env=\"$ENV\""
+	if [ -r "$__lake_env" ]; then . "$__lake_env"; fi
 else
 	unset ENV
 fi

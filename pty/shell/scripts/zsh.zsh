@@ -18,8 +18,8 @@ __lake_prompt() {
 
 __lake_start() {
 	{
-		((${precmd_functions[(Ie)__lake_prompt]-0})) || precmd_functions+=(__lake_prompt)
 		local text=${1:-$3}
+		[[ $3 != *(source |. |precmd_functions)* ]] || sched +0 '__lake_mend && :'
 		if [[ -o histignorespace && $text == ' '* || -n ${HISTORY_IGNORE-} && $text == ${~HISTORY_IGNORE} ]]; then
 			text=
 		fi
@@ -30,6 +30,31 @@ __lake_start() {
 # The line that starts an exec goes to a history of its own, which zsh drops.
 __lake_history() {
 	{ if [[ $1 == *'. "$__lake_exec"'$'\n' ]]; then fc -p; fi } 2>/dev/null
+}
+
+# __lake_borrow exports each NAME=VALUE until the exec ends. Each is kept as its
+# type, the value that it was given, and the value that it had.
+typeset -ga __lake_borrowed
+__lake_borrow() {
+	emulate -L zsh
+	local pair name
+	for pair; do
+		name=${pair%%=*}
+		__lake_borrowed+=("$name" "${(Pt)name}" "${pair#*=}" "${(P)name}")
+		export "$pair"
+	done
+}
+
+__lake_after() {
+	emulate -L zsh
+	local name type given had
+	for name type given had in "${__lake_borrowed[@]}"; do
+		[[ ${(P)name} == "$given" ]] || continue
+		unset $name
+		[[ -z $type ]] || typeset -g "$name=$had"
+		[[ $type != *export* ]] || export $name
+	done
+	__lake_borrowed=()
 }
 
 __lake_take() {
@@ -52,10 +77,18 @@ __lake_bind() {
 	done
 }
 
-__lake_install() {
-	precmd_functions=(__lake_prompt ${precmd_functions[@]:#__lake_install})
-	zshaddhistory_functions+=(__lake_history)
-	__lake_prompt
+# __lake_mend adds the hooks if they are not there: at the first prompt, and after
+# a command that assigned precmd_functions afresh, as an rc file may.
+__lake_mend() {
+	{
+		local last=$?
+		((${precmd_functions[(Ie)__lake_prompt]-0})) && return $last
+		precmd_functions=(__lake_prompt ${precmd_functions[@]:#__lake_mend})
+		zshaddhistory_functions=(${zshaddhistory_functions[@]:#__lake_history} __lake_history)
+		__lake_return $last
+		__lake_prompt
+		return $last
+	} 2>/dev/null
 }
 
 if [[ -n ${__lake_zdotdir+set} ]]; then ZDOTDIR=$__lake_zdotdir; else unset ZDOTDIR; fi
@@ -64,7 +97,7 @@ if [[ -r ${ZDOTDIR-$HOME}/.zshenv ]]; then builtin source "${ZDOTDIR-$HOME}/.zsh
 # A scheduled command runs before the first prompt even if an rc file has
 # assigned precmd_functions afresh.
 if zmodload zsh/sched 2>/dev/null; then
-	sched +0 __lake_install
+	sched +0 '__lake_mend && :'
 else
-	precmd_functions+=(__lake_install)
+	precmd_functions+=(__lake_mend)
 fi

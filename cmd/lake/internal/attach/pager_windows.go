@@ -1,0 +1,5 @@
+package attach
+
+import "syscall"
+
+func onOwnTerminal() *syscall.SysProcAttr { return nil }

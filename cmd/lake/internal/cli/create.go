@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/lake-terminal/lake/cmd/lake/internal/console"
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+func (a *app) createRequest() (api.CreateRequest, error) {
+	options := a.line.options
+	req := api.CreateRequest{
+		Name: options["--name"], Cwd: options["--cwd"], Shell: options["--shell"], Backend: options["--backend"],
+		Login: a.line.has("--login"), Env: a.Env,
+	}
+	if a.line.session == "" && len(a.line.words) > 0 {
+		req.Command = command(a.line.words)
+	}
+	if a.Terminal != nil {
+		req.Size = a.Terminal.Size()
+	} else if a.Getenv("CI") != "" {
+		req.Initiator = api.InitiatorAutomation
+	}
+	var err error
+	if a.line.has("--size") {
+		if req.Size, err = parseSize(options["--size"]); err != nil {
+			return req, err
+		}
+	}
+	if a.login != nil {
+		return req, nil
+	}
+	req.Umask = console.Umask()
+	if strings.ContainsRune(req.Shell, filepath.Separator) {
+		req.Shell, err = filepath.Abs(req.Shell)
+	}
+	// A session that is beside or after another starts where that one is.
+	if err == nil && !strings.HasPrefix(req.Cwd, "~/") && req.Cwd != "~" && (req.Cwd != "" || a.line.session == "") {
+		req.Cwd, err = filepath.Abs(req.Cwd)
+	}
+	if err != nil {
+		return req, errors.New("the current directory is gone. Change to another, or give --cwd a full path")
+	}
+	return req, nil
+}
+
+// create makes the session in req, unless making req failed with err.
+func (a *app) create(ctx context.Context, req api.CreateRequest, err error, thenAttach bool) error {
+	if err == nil {
+		err = a.fault
+	}
+	if err == nil {
+		err = a.checkHost(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	session, err := a.service.Create(ctx, req)
+	if err == nil && session.ResumedFrom != nil && req.Resume != "" {
+		a.say("%s is a new shell in %s. What ran in session %s has not come back", session.Label(), session.Cwd, *session.ResumedFrom)
+	}
+	if err == nil && thenAttach {
+		return a.attach(ctx, &session, false)
+	}
+	return show(a, session, err, func(s api.Session) error { return a.printf("%s\n", s.ID) })
+}
+
+func (a *app) checkHost(ctx context.Context) error {
+	name := a.line.options["--host"]
+	if name == "" || name == "local" {
+		return nil
+	}
+	status, err := a.service.Status(ctx, api.StatusRequest{})
+	for _, host := range status.Hosts {
+		if host.Name == name {
+			return nil
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return api.Errorf(api.CodeNotFound, "no host %.64q. See them with: lake --status", name)
+}
+
+func (a *app) newDetached(ctx context.Context) error {
+	req, err := a.createRequest()
+	return a.create(ctx, req, err, false)
+}
+
+func (a *app) ensure(ctx context.Context) error {
+	if !a.line.has("--name") {
+		return usagef("--ensure needs a name. Write: lake --ensure --name NAME")
+	}
+	req, err := a.createRequest()
+	req.Ensure = true
+	return a.create(ctx, req, err, false)
+}
+
+func (a *app) beside(ctx context.Context) error {
+	req, err := a.createRequest()
+	req.Beside = a.line.session
+	return a.create(ctx, req, err, a.interactive())
+}
+
+func (a *app) resume(ctx context.Context) error {
+	req, err := a.createRequest()
+	req.Resume = a.line.session
+	return a.create(ctx, req, err, a.interactive())
+}
+
+func (a *app) createBeside(ctx context.Context, beside string) (api.Session, error) {
+	req := api.CreateRequest{Beside: beside, Env: a.Env, Size: a.Terminal.Size()}
+	if a.login == nil {
+		req.Umask = console.Umask()
+	}
+	return a.service.Create(ctx, req)
+}

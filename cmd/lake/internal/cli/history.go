@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/lake-terminal/lake/cmd/lake/internal/tui"
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+func (a *app) history(ctx context.Context) error {
+	line := &a.line
+	limit, badLimit := line.count("--limit", api.MaxLimit)
+	since, badSince := line.since()
+	if err := cmp.Or(badLimit, badSince, a.checkHost(ctx)); err != nil {
+		return err
+	}
+	commands, err := a.service.History(ctx, api.HistoryRequest{
+		Session: line.options["--session"], Provider: line.options["--provider"], Search: line.options["--search"],
+		Failed: line.has("--failed"), Since: since, Limit: limit,
+	})
+	return show(a, commands, err, func(commands []api.Command) error {
+		t := table{header: []string{"STARTED", "SESSION", "EXIT", "TOOK", "DIRECTORY", "COMMAND"}, toned: 2}
+		label := a.labels(ctx)
+		for _, c := range commands {
+			exit, took, tone := tui.Or(c.ExitCode), "-", tonePlain
+			switch {
+			case c.State == api.CommandRunning:
+				exit, took, tone = "running", tui.Span(time.Since(c.StartedAt)), toneGood
+			case c.ExitCode != nil && *c.ExitCode != 0:
+				tone = toneBad
+			}
+			if c.FinishedAt != nil {
+				took = tui.Span(c.FinishedAt.Sub(c.StartedAt))
+			}
+			t.add(tone, clock(c.StartedAt), label(c.SessionID), exit, took, tui.Folder(c.Cwd, a.Getenv("HOME")), c.Text)
+		}
+		return a.printTable(t, "no commands match")
+	})
+}
+
+// labels gives live sessions their names. Any other keeps its id, since its name
+// may since have passed to another.
+func (a *app) labels(ctx context.Context) func(id string) string {
+	names := map[string]string{}
+	sessions, _ := a.service.List(ctx, api.ListRequest{}) // without them, ids serve
+	for _, s := range sessions {
+		if s.State.Live() {
+			names[s.ID] = s.Label()
+		}
+	}
+	return func(id string) string { return cmp.Or(names[id], id) }
+}
+
+// clock is a time of day, with its date unless that is today.
+func clock(at time.Time) string {
+	at = at.Local()
+	if at.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+		return at.Format(time.TimeOnly)
+	}
+	return at.Format("2006-01-02 15:04")
+}
+
+func (a *app) events(ctx context.Context) error {
+	options := a.line.options
+	limit, err := a.line.count("--limit", api.MaxLimit)
+	if err = cmp.Or(err, a.checkHost(ctx)); err != nil {
+		return err
+	}
+	events, err := a.service.Events(ctx, api.EventsRequest{Type: options["--type"], Session: options["--session"], After: options["--after"], Limit: limit})
+	return show(a, events, err, func(events []api.Event) error {
+		t := table{header: []string{"TIME", "SESSION", "TYPE", "DETAILS"}}
+		label := a.labels(ctx)
+		for _, e := range events {
+			t.add(tonePlain, clock(e.Time), label(tui.Or(e.SessionID)), e.Type, details(e.Data))
+		}
+		return a.printTable(t, "no events match")
+	})
+}
+
+func details(d api.EventData) string {
+	var parts []string
+	if d.Outcome != nil {
+		parts = append(parts, "exit "+tui.Or(d.ExitCode))
+	}
+	if d.By != "" {
+		d.By = "by " + d.By
+	}
+	for _, part := range []string{d.Name, d.Reason, d.Fingerprint, d.Address, d.Path, d.By, d.Text} {
+		if part != "" {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, "  ")
+}
+
+func (a *app) subscribe(ctx context.Context) error {
+	options := a.line.options
+	req := api.SubscribeRequest{Type: options["--type"], Session: options["--session"], After: options["--after"]}
+	err := a.service.Subscribe(a.untilInterrupted(ctx), req, func(event api.Event) error { return printJSON(a, event, "") })
+	if errors.Is(err, context.Canceled) {
+		return exitStatus(statusInterrupted)
+	}
+	return err
+}
+
+func (a *app) purge(ctx context.Context) error {
+	result, err := a.service.Purge(ctx, api.None{})
+	return show(a, result, err, func(r api.PurgeResult) error {
+		return a.printf("removed %s, %s, %s, %s and %s\n", counted(r.Commands, "command"), counted(r.Events, "event"),
+			counted(r.Sessions, "session"), counted(r.Processes, "process record"), counted(r.Outputs, "stored output"))
+	})
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

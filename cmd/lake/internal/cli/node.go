@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/pty/detach"
+	"github.com/lake-terminal/lake/transport"
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+func (a *app) serve(ctx context.Context) error {
+	opts, err := nodeOptions()
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	return lake.Serve(ctx, lake.ServeOptions{Options: opts, Shell: serveLogin, Log: a.Err})
+}
+
+// serveDetached is the node that a client or a holder starts. Its stdout closes
+// once some node is listening, and otherwise says why none is.
+func serveDetached() int {
+	detach.ShedSignals()
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	defer stop()
+	opts, err := nodeOptions()
+	if err == nil {
+		err = lake.Serve(ctx, lake.ServeOptions{Options: opts, Shell: serveLogin, Ready: func() { _ = os.Stdout.Close() }})
+	}
+	if err != nil && !errors.Is(err, lake.ErrRunning) {
+		_, _ = fmt.Fprintln(os.Stdout, err)
+		return statusFailure
+	}
+	return 0
+}
+
+// stopped is the JSON of --node-stop.
+type stopped struct {
+	Stopped bool `json:"stopped"`
+}
+
+func (a *app) stopNode(ctx context.Context) error {
+	opts, err := nodeOptions()
+	if err != nil {
+		return err
+	}
+	was, err := lake.Stop(ctx, opts)
+	return show(a, stopped{was}, err, func(stopped) error {
+		if was {
+			a.say("stopped the node. Its sessions keep running, and the next lake command starts it again")
+		} else {
+			a.say("no node was running")
+		}
+		return nil
+	})
+}
+
+func (a *app) restartNode(ctx context.Context) error {
+	if err := a.node.Restart(ctx); err != nil {
+		return err
+	}
+	status, err := a.service.Status(ctx, api.StatusRequest{LocalOnly: true})
+	if err != nil {
+		return err
+	}
+	return show(a, status.Hosts[0], nil, func(host api.Host) error {
+		a.say("restarted the node, with %s", counted(host.Counts.Sessions, "live session"))
+		return nil
+	})
+}
+
+// build is the JSON of --version.
+type build struct {
+	Version string `json:"version"`
+	Schema  int    `json:"schema"`
+	OS      string `json:"os"`
+	Arch    string `json:"arch"`
+}
+
+func (a *app) version(context.Context) error {
+	return show(a, build{transport.Version, api.Schema, runtime.GOOS, runtime.GOARCH}, nil, func(b build) error {
+		return a.printf("lake %s\n", b.Version)
+	})
+}

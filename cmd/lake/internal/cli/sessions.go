@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/lake-terminal/lake/cmd/lake/internal/tui"
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+func (a *app) ref() api.SessionRef { return api.SessionRef{Session: a.line.session} }
+
+func (a *app) rename(ctx context.Context) error {
+	session, err := a.service.Rename(ctx, api.RenameRequest{Session: a.line.session, Name: a.line.options["--rename"]})
+	return a.confirm(session, err, "session "+session.ID+" is now called %s")
+}
+
+func (a *app) stop(ctx context.Context) error {
+	session, err := a.service.Stop(ctx, a.ref())
+	return a.confirm(session, err, "stopped session %s")
+}
+
+func (a *app) kill(ctx context.Context) error {
+	session, err := a.service.Kill(ctx, a.ref())
+	return a.confirm(session, err, "killed session %s")
+}
+
+// confirm tells a person what was done to a session. A script hears nothing.
+func (a *app) confirm(session api.Session, err error, format string) error {
+	return show(a, session, err, func(s api.Session) error {
+		if a.OutIsTerminal {
+			a.say(format, s.Label())
+		}
+		return nil
+	})
+}
+
+func (a *app) list(ctx context.Context) error {
+	sessions, err := a.service.List(ctx, api.ListRequest{All: a.line.has("--all")})
+	return show(a, sessions, err, a.printSessions)
+}
+
+func (a *app) status(ctx context.Context) error {
+	status, err := a.service.Status(ctx, api.StatusRequest{LocalOnly: a.line.has("--local-only")})
+	return show(a, status, err, func(status api.Status) error {
+		hosts := table{header: []string{"HOST", "STATE", "VERSION", "OS", "PID", "SESSIONS", "RUNNING"}, toned: 1}
+		for _, h := range status.Hosts {
+			hosts.add(toneGood, h.Name, h.State, h.Version, h.OS, tui.Or(h.PID), fmt.Sprint(h.Counts.Sessions), fmt.Sprint(h.Counts.Running))
+		}
+		if err := a.printf("%s\n", a.render(hosts)); err != nil {
+			return err
+		}
+		return a.printSessions(status.Sessions)
+	})
+}
+
+func (a *app) printSessions(sessions []api.Session) error {
+	t := table{header: tui.SessionHeader(), toned: 2}
+	tones := map[api.SessionState]tone{api.SessionRunning: toneGood, api.SessionExited: toneFaint, api.SessionLost: toneBad}
+	recent := false
+	for _, s := range sessions {
+		if !s.State.Live() && !recent {
+			recent = true
+			t.section("Recent")
+		}
+		t.add(tones[s.State], tui.SessionRow(s, a.Getenv("HOME"))...)
+	}
+	return a.printTable(t, "no sessions. Start one with: lake")
+}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/lake-terminal/lake/cmd/lake/internal/tui"
+	"github.com/lake-terminal/lake/pty/screen"
+)
+
+// tone is the parameter of an SGR sequence. It only repeats what the words say.
+type tone string
+
+const (
+	tonePlain tone = ""
+	toneBold  tone = "1"
+	toneFaint tone = "2"
+	toneBad   tone = "31"
+	toneGood  tone = "32"
+)
+
+// table is a listing for people. One column takes each row's tone.
+type table struct {
+	header []string
+	toned  int
+	rows   [][]string
+	tones  []tone
+	// sections are titles, by the row that each comes before.
+	sections map[int]string
+}
+
+func (t *table) add(tone tone, cells ...string) {
+	t.rows, t.tones = append(t.rows, cells), append(t.tones, tone)
+}
+
+func (t *table) section(title string) {
+	if t.sections == nil {
+		t.sections = map[int]string{}
+	}
+	t.sections[len(t.rows)] = title
+}
+
+func (a *app) paint(tone tone, text string) string {
+	if tone == tonePlain || !a.Colour() {
+		return text
+	}
+	return "\x1b[" + string(tone) + "m" + text + "\x1b[m"
+}
+
+func (a *app) render(t table) string {
+	// On a terminal the last column is cut to fit, but never to less than this.
+	const leastLast = 40
+	rows := tui.Align(append([][]string{t.header}, t.rows...))
+	var out strings.Builder
+	out.WriteString(a.paint(toneBold, tui.Line(rows[0])) + "\n")
+	for i, row := range rows[1:] {
+		if title, ok := t.sections[i]; ok {
+			out.WriteString("\n" + a.paint(toneBold, title) + "\n")
+		}
+		if last := len(row) - 1; a.Terminal != nil {
+			used := screen.Width(strings.Join(row[:last], "  ")) + 2
+			row[last] = tui.Clip(row[last], max(a.Terminal.Size().Cols-used, leastLast))
+		}
+		row[t.toned] = a.paint(t.tones[i], row[t.toned])
+		out.WriteString(tui.Line(row) + "\n")
+	}
+	return out.String()
+}
+
+// printTable prints a table, or says what its being empty means.
+func (a *app) printTable(t table, empty string) error {
+	if len(t.rows) == 0 {
+		a.say("%s", empty)
+		return nil
+	}
+	return a.printf("%s", a.render(t))
+}

@@ -1,0 +1,77 @@
+// Package console is where a command of Lake's reads and writes: this process's
+// own streams, or those of a login over SSH.
+package console
+
+import (
+	"bytes"
+	"io"
+	"strings"
+
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// Console is a user's streams and surroundings.
+type Console struct {
+	In io.Reader
+	// Out takes data, and Err everything else. Both take lines that end in LF.
+	Out, Err io.Writer
+	// Raw is Out, byte for byte.
+	Raw io.Writer
+	Env []string
+	// OutIsTerminal is set when Out is shown to a person.
+	OutIsTerminal bool
+	// Terminal is nil unless a person both types and reads here.
+	Terminal Terminal
+	// Interrupts turns Ctrl-C into messages from then on. It may take over In.
+	Interrupts func() <-chan struct{}
+}
+
+// Terminal is a console's terminal.
+type Terminal interface {
+	Size() api.Size
+	// Seize takes every key and change of size.
+	Seize() (Seized, error)
+}
+
+// Seized is a raw terminal.
+type Seized struct {
+	In      io.Reader
+	Out     io.Writer
+	Resized <-chan api.Size
+	// Release gives the terminal back as it was.
+	Release func()
+}
+
+// Getenv reads the user's environment.
+func (c *Console) Getenv(name string) string {
+	for _, entry := range c.Env {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// Colour reports whether Out should have colours.
+func (c *Console) Colour() bool {
+	return c.OutIsTerminal && c.Getenv("NO_COLOR") == "" && c.Getenv("TERM") != "dumb"
+}
+
+// lines writes for a terminal that does not return its carriage by itself.
+type lines struct{ w io.Writer }
+
+func (l lines) Write(p []byte) (int, error) {
+	if _, err := l.w.Write(bytes.ReplaceAll(p, []byte("\n"), []byte("\r\n"))); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// offer replaces what its one sender has put in a channel with room for one.
+func offer[T any](to chan T, value T) {
+	select {
+	case <-to:
+	default:
+	}
+	to <- value
+}

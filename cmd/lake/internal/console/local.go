@@ -1,0 +1,65 @@
+package console
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+
+	"golang.org/x/term"
+
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// Local is this process's console.
+func Local() *Console {
+	c := &Console{
+		In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Raw: os.Stdout, Env: os.Environ(),
+		OutIsTerminal: term.IsTerminal(int(os.Stdout.Fd())), Interrupts: interrupts,
+	}
+	if c.OutIsTerminal && term.IsTerminal(int(os.Stdin.Fd())) {
+		c.Terminal = localTerminal{}
+	}
+	return c
+}
+
+func interrupts() <-chan struct{} {
+	signals, presses := make(chan os.Signal, 1), make(chan struct{}, 1)
+	signal.Notify(signals, os.Interrupt)
+	go func() {
+		for range signals {
+			offer(presses, struct{}{})
+		}
+	}()
+	return presses
+}
+
+type localTerminal struct{}
+
+func (localTerminal) Size() api.Size {
+	cols, rows, _ := term.GetSize(int(os.Stdout.Fd())) // an unknown size is clamped to the usual one
+	return api.Size{Cols: cols, Rows: rows}.Clamp()
+}
+
+func (t localTerminal) Seize() (Seized, error) {
+	fd := int(os.Stdin.Fd())
+	before, err := term.MakeRaw(fd)
+	if err != nil {
+		return Seized{}, fmt.Errorf("cannot take over the terminal: %w", err)
+	}
+	signals, resized := make(chan os.Signal, 1), make(chan api.Size, 1)
+	notifyResize(signals)
+	go func() {
+		for range signals {
+			offer(resized, t.Size())
+		}
+	}()
+	seized := Seized{In: os.Stdin, Out: os.Stdout, Resized: resized, Release: func() {
+		signal.Stop(signals)
+		close(signals)
+		_ = term.Restore(fd, before) // fails only if the terminal has gone
+	}}
+	if tty := reopen(); tty != nil {
+		seized.In, seized.Out = tty, tty
+	}
+	return seized, nil
+}

@@ -1,0 +1,9 @@
+package console
+
+import "os"
+
+// notifyResize does nothing, since Windows sends no signal for it.
+func notifyResize(chan<- os.Signal) {}
+
+// Umask is nil, since Windows has none.
+func Umask() *int { return nil }

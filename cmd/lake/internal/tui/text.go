@@ -1,0 +1,125 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/lake-terminal/lake/pty/screen"
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// Safe makes anyone's text fit for one line of a terminal.
+func Safe(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n':
+			return '↵'
+		case r == '\t':
+			return ' '
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// Clip shortens text to so many cells.
+func Clip(text string, cells int) string {
+	if len(text) <= cells {
+		return text
+	}
+	used, cut := 0, 0
+	for i, r := range text {
+		if used < cells {
+			cut = i
+		}
+		if used += screen.Width(string(r)); used > cells {
+			return text[:cut] + "…"
+		}
+	}
+	return text
+}
+
+func pad(text string, cells int) string {
+	return text + strings.Repeat(" ", max(cells-screen.Width(text), 0))
+}
+
+// Align makes each row's cells safe and pads them into columns.
+func Align(rows [][]string) [][]string {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = Safe(cell)
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			if i < len(row)-1 {
+				widths[i] = max(widths[i], screen.Width(row[i]))
+			}
+		}
+	}
+	for _, row := range rows {
+		for i := range len(row) - 1 {
+			row[i] = pad(row[i], widths[i])
+		}
+	}
+	return rows
+}
+
+// Line joins aligned cells.
+func Line(cells []string) string { return strings.TrimRight(strings.Join(cells, "  "), " ") }
+
+// Span is a length of time in one short word.
+func Span(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%dms", max(d.Milliseconds(), 0))
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", int(d.Seconds()))
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", int(d.Minutes()))
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%dh", int(d.Hours()))
+	}
+	return fmt.Sprintf("%dd", int(d.Hours()/24))
+}
+
+// Or is the text, or a dash for what is unknown.
+func Or[T int | string](value *T) string {
+	if value == nil {
+		return "-"
+	}
+	return fmt.Sprint(*value)
+}
+
+// Folder shortens a directory for a list, keeping its end.
+func Folder(dir, home string) string {
+	const most = 32
+	if rest, ok := strings.CutPrefix(dir, home); ok && len(home) > 1 && (rest == "" || rest[0] == '/') {
+		dir = "~" + rest
+	}
+	if runes := []rune(dir); len(runes) > most {
+		return "…" + string(runes[len(runes)-most+1:])
+	}
+	return dir
+}
+
+// SessionHeader names the cells of SessionRow.
+func SessionHeader() []string {
+	return []string{"ID", "NAME", "STATE", "CLIENTS", "AGE", "DIRECTORY", "COMMAND"}
+}
+
+// SessionRow describes a session in a list.
+func SessionRow(s api.Session, home string) []string {
+	state, command := string(s.State), ""
+	if s.ExitCode != nil {
+		state += " " + Or(s.ExitCode)
+	}
+	if s.Command != nil {
+		command = *s.Command
+	}
+	age := Span(max(time.Since(s.CreatedAt), time.Second))
+	return []string{s.ID, Or(s.Name), state, Or(&s.Clients), age, Folder(s.Cwd, home), command}
+}

@@ -1,0 +1,167 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/lake-terminal/lake/node"
+	"github.com/lake-terminal/lake/node/home"
+	"github.com/lake-terminal/lake/transport"
+	"github.com/lake-terminal/lake/transport/api"
+	"github.com/lake-terminal/lake/transport/local"
+)
+
+// ServeOptions say how to run a node.
+type ServeOptions struct {
+	Options
+	// Shell runs the commands of people who log in over SSH. Without it, they get
+	// only the three channels.
+	Shell Shell
+	// Ready is called once the node is listening.
+	Ready func()
+	// Log receives a copy of the node's log.
+	Log io.Writer
+}
+
+// errRestart is why a node stops when another is to take its place.
+var errRestart = errors.New("restarting")
+
+// service is a node with its SSH port.
+type service struct {
+	*node.Node
+	*access
+}
+
+// Serve runs a node until the context ends, it is told to stop, or its home is
+// deleted. Its sessions keep running afterwards.
+func Serve(ctx context.Context, opts ServeOptions) error {
+	layout, err := home.Prepare(opts.Home)
+	if err == nil {
+		err = layout.Secure()
+	}
+	if err != nil {
+		return err
+	}
+	executable, err := opts.executable()
+	if err != nil {
+		return err
+	}
+	held, err := lock(ctx, layout)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = held.Close() }()
+
+	privacy := node.NewPrivacy(layout.Home)
+	log := logFile{path: layout.Log(), redact: privacy.Redact, mirror: opts.Log}.logger()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+
+	key, err := loadKey(layout)
+	if err != nil {
+		return err
+	}
+	n, err := node.Open(ctx, node.Options{Layout: layout, ID: key.nodeID(), Executable: executable, Privacy: privacy, Log: log})
+	if err != nil {
+		log.Error("cannot start", "error", err)
+		return err
+	}
+	defer func() { n.Close(errors.Is(context.Cause(ctx), errRestart)) }()
+
+	port := &access{node: n, key: key}
+	server := transport.NewServer(service{n, port})
+	server.Routes = append(server.Routes, processRoutes(n, stop)...)
+	server.Panicked = func(op string, cause any) {
+		log.Error("panic", "op", op, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+	}
+	port.open(ctx, server, opts.Shell)
+	defer port.close()
+
+	log.Info("node started", "version", transport.Version, "pid", os.Getpid())
+	defer log.Info("node stopped", "pid", os.Getpid())
+	return serveLocal(ctx, n, server, log, opts.Ready)
+}
+
+func processRoutes(n *node.Node, stop context.CancelCauseFunc) []transport.Route {
+	return []transport.Route{
+		opLocate.Handle(n.Locate),
+		opInfo.Handle(func(context.Context, api.None) (nodeInfo, error) {
+			return nodeInfo{PID: os.Getpid(), Build: transport.Self()}, nil
+		}),
+		opStop.Handle(func(_ context.Context, req stopRequest) (api.None, error) {
+			switch {
+			case req.PID != 0 && req.PID != os.Getpid():
+			case req.Restart:
+				stop(errRestart)
+			default:
+				stop(nil)
+			}
+			return api.None{}, nil
+		}),
+	}
+}
+
+const (
+	// checkEvery is how often the node checks that its socket and home are there.
+	checkEvery = time.Second
+	// lastRequests is how long requests under way get to finish at a stop.
+	lastRequests = 250 * time.Millisecond
+)
+
+// serveLocal answers on the node's socket, and makes that again if it is deleted.
+func serveLocal(ctx context.Context, n *node.Node, server *transport.Server, log *slog.Logger, ready func()) error {
+	listener, err := local.Listen(n.Layout.Socket())
+	if err != nil {
+		return home.Unusable(n.Layout.Home, err)
+	}
+	requests, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	var active sync.WaitGroup
+	accept := func(l *local.Listener) { active.Go(func() { server.Accept(requests, l, &active) }) }
+	accept(listener)
+	defer func() {
+		_ = listener.Close()
+		defer time.AfterFunc(lastRequests, abandon).Stop()
+		active.Wait()
+		abandon()
+	}()
+	if ready != nil {
+		ready()
+	}
+
+	ticker := time.NewTicker(checkEvery)
+	defer ticker.Stop()
+	for scanned := (time.Time{}); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+		// Without its lock file, this is no longer the only node that can start.
+		if _, err := os.Stat(n.Layout.Lock()); errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		deleted := !listener.Reachable()
+		if deleted {
+			fresh, err := local.Listen(n.Layout.Socket())
+			if err != nil {
+				log.Error("cannot replace the deleted socket", "error", err)
+				continue
+			}
+			_ = listener.Close()
+			listener = fresh
+			accept(listener)
+		}
+		if folder, err := os.Stat(n.Layout.Run); err == nil && (deleted || !folder.ModTime().Equal(scanned)) {
+			scanned = folder.ModTime()
+			n.Rescan(deleted)
+		}
+	}
+}

@@ -1,0 +1,90 @@
+//go:build linux
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lake-terminal/lake/pty/holder"
+	"github.com/lake-terminal/lake/pty/proctree"
+)
+
+// settle is longer than a holder goes on looking at its processes after input.
+const settle = 8 * time.Second
+
+// sum adds up a field such as "Pss:" over the files under /proc that match.
+func sum(pids []int, pattern, field string) (total float64, err error) {
+	for _, pid := range pids {
+		paths, _ := filepath.Glob(fmt.Sprintf("/proc/%d/%s", pid, pattern))
+		for _, path := range paths {
+			text, readErr := os.ReadFile(path)
+			_, after, _ := strings.Cut(string(text), "\n"+field)
+			value, parseErr := strconv.ParseFloat(append(strings.Fields(after), "")[0], 64)
+			total, err = total+value, errors.Join(err, readErr, parseErr)
+		}
+	}
+	if len(pids) == 0 {
+		err = errors.New("no process to measure")
+	}
+	return total, err
+}
+
+func pss(pids []int) (mebibytes float64, err error) {
+	kibibytes, err := sum(pids, "smaps_rollup", "Pss:")
+	return kibibytes / 1024, err
+}
+
+func (w *world) idleHolders(k keeper, sessions int) ([]int, error) {
+	for i := range sessions {
+		if err := w.start(k, fmt.Sprint("s", i)); err != nil {
+			return nil, err
+		}
+	}
+	time.Sleep(settle)
+	return slices.DeleteFunc(w.processes(), func(pid int) bool { return !slices.Contains(proctree.Args(pid), holder.Mode) }), nil
+}
+
+func idleHolder(sessions int) func(*world, keeper) (float64, error) {
+	return func(w *world, k keeper) (float64, error) {
+		holders, err := w.idleHolders(k, sessions)
+		total, pssErr := pss(holders)
+		return total / float64(sessions), errors.Join(err, pssErr)
+	}
+}
+
+func idleWakeUps(w *world, k keeper) (float64, error) {
+	holders, err := w.idleHolders(k, 1)
+	before, beforeErr := sum(holders, "task/*/status", "voluntary_ctxt_switches:")
+	time.Sleep(10 * time.Second)
+	after, afterErr := sum(holders, "task/*/status", "voluntary_ctxt_switches:")
+	return after - before, errors.Join(err, beforeErr, afterErr)
+}
+
+func fullSessions(w *world, k keeper) (float64, error) {
+	if _, err := (text{"scrollback", 10_000 + rows, plainLine}).write(w); err != nil {
+		return 0, err
+	}
+	for i := range 100 {
+		name := fmt.Sprint("s", i)
+		if err := w.start(k, name); err != nil {
+			return 0, err
+		}
+		_, err := w.run(k.program(), k.enter(name, "cat scrollback; echo $((6*7))done")...)
+		if err = errors.Join(err, w.shows(k, name, "42done")); err != nil {
+			return 0, err
+		}
+	}
+	time.Sleep(settle)
+	return pss(slices.DeleteFunc(w.processes(), func(pid int) bool {
+		running, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
+		program, _ := filepath.EvalSymlinks(k.program())
+		return running != program
+	}))
+}

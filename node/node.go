@@ -1,0 +1,150 @@
+// Package node is one machine's truth: it starts holders, finds them again, and
+// turns their records into rows and events. It is the only writer of lake.db.
+//
+// A command goes from its holder's report (follow.go) through redaction
+// (privacy.go) into a commit (commit.go), and is read back in history.go.
+//
+// This package is not part of Lake's Go API.
+package node
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/lake-terminal/lake/node/home"
+	"github.com/lake-terminal/lake/pty/holder"
+	"github.com/lake-terminal/lake/pty/proctree"
+	"github.com/lake-terminal/lake/store"
+	"github.com/lake-terminal/lake/transport"
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// Options are what a node is assembled from.
+type Options struct {
+	Layout home.Layout
+	ID     string
+	// Executable is the Lake binary that holders run.
+	Executable string
+	Privacy    *Privacy
+	Log        *slog.Logger
+}
+
+// Node keeps the sessions of one user on one machine. Its caller holds the lock
+// that makes it the only one.
+type Node struct {
+	Options
+	name   string
+	bootID string
+	store  *store.Store
+	writer *writer
+
+	// ctx ends when the node closes.
+	ctx   context.Context
+	stop  context.CancelFunc
+	tasks sync.WaitGroup
+
+	mu sync.Mutex
+	// sessions are the live ones, and ended ones until their end is committed.
+	sessions map[string]*entry
+	// creating holds the names and ids of sessions that are being started.
+	creating map[string]chan struct{}
+}
+
+// adoptWait is how long a starting node waits for its holders to answer. A
+// silent one is still there, as far as the node knows.
+const adoptWait = time.Second
+
+// Open opens the database and finds the sessions that are still running.
+func Open(ctx context.Context, opts Options) (*Node, error) {
+	db, err := store.Open(ctx, opts.Layout.Database())
+	if err != nil {
+		return nil, err
+	}
+	name, _ := os.Hostname()
+	name, _, _ = strings.Cut(name, ".")
+	n := &Node{
+		Options: opts, name: name, bootID: proctree.BootID(), store: db,
+		writer:   newWriter(db, opts.Privacy, opts.Log),
+		sessions: map[string]*entry{}, creating: map[string]chan struct{}{},
+	}
+	n.ctx, n.stop = context.WithCancel(context.WithoutCancel(ctx))
+	n.tasks.Go(func() { n.writer.run(n.ctx) })
+	if err := n.reconcile(ctx); err != nil {
+		n.Close(false)
+		return nil, err
+	}
+	n.tasks.Go(n.retain)
+	return n, nil
+}
+
+// Close leaves the sessions running. Their holders start no new node, unless
+// restarting is set and the one that was promised does not come.
+func (n *Node) Close(restarting bool) {
+	n.writer.flush(n.ctx)
+	n.tellAll(holder.Directive{Stopping: !restarting, Restarting: restarting})
+	n.mu.Lock()
+	n.stop()
+	n.mu.Unlock()
+	n.tasks.Wait()
+	if err := n.store.Close(); err != nil {
+		n.Log.Error("closing the database", "error", err)
+	}
+}
+
+// Status implements api.Reporter.
+func (n *Node) Status(ctx context.Context, _ api.StatusRequest) (api.Status, error) {
+	// The cursor comes first, so that no change can fall between the two.
+	n.writer.flush(ctx)
+	cursor, err := read(ctx, n, func() (string, error) { return n.store.Cursor(ctx) })
+	if err != nil {
+		return api.Status{}, err
+	}
+	sessions, err := n.List(ctx, api.ListRequest{})
+	if err != nil {
+		return api.Status{}, err
+	}
+	capabilities := []string{"ssh"}
+	if runtime.GOOS != "windows" {
+		capabilities = append(capabilities, api.BackendNative)
+	}
+	return api.Status{Schema: api.Schema, Cursor: cursor, Sessions: sessions, Hosts: []api.Host{{
+		Name: n.name, NodeID: n.ID, Local: true, State: api.HostOnline, Via: []string{}, LastSeen: new(now()),
+		Version: transport.Version, OS: runtime.GOOS, Capabilities: capabilities,
+		Counts: api.Count(sessions), PID: new(os.Getpid()),
+	}}}, nil
+}
+
+// Setting reads something that the node was asked to remember.
+func (n *Node) Setting(ctx context.Context, key string) (string, error) {
+	return read(ctx, n, func() (string, error) { return n.store.Setting(ctx, key) })
+}
+
+// SetSetting remembers something.
+func (n *Node) SetSetting(ctx context.Context, key, value string) error {
+	return n.store.SetSetting(ctx, key, value)
+}
+
+// Emit records an event that no holder reported. It never waits.
+func (n *Node) Emit(kind string, data api.EventData) {
+	n.writer.add(store.Change{Event: &api.Event{Time: now(), Type: kind, Data: data}}, nil)
+}
+
+// read runs a query, and again after a repair if the database is damaged.
+func read[T any](ctx context.Context, n *Node, query func() (T, error)) (T, error) {
+	result, err := query()
+	if !store.IsDamaged(err) {
+		return result, err
+	}
+	if err := n.writer.repair(ctx, err); err != nil {
+		return result, err
+	}
+	return query()
+}
+
+// now is the time as it is stored.
+func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }

@@ -1,0 +1,32 @@
+package holder
+
+import (
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// worthCollecting is the garbage that a quiet holder does not keep. A collection
+// has a cost of its own in memory, so less than this is left alone.
+const worthCollecting = 2 << 20
+
+// tidier gives memory back when a session falls quiet.
+type tidier struct {
+	// allocated is how much had been, in all, at the last collection.
+	allocated uint64
+	started   bool
+}
+
+func (t *tidier) tidy() {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	allocated := sample[0].Value.Uint64()
+	collect := allocated-t.allocated > worthCollecting
+	if collect {
+		t.allocated = allocated
+		debug.FreeOSMemory()
+	}
+	if collect || !t.started {
+		t.started = true
+		unmapUnused()
+	}
+}
