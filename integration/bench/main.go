@@ -20,6 +20,8 @@ type measure struct {
 	// take gives one round's figure for a keeper.
 	take   func(*world, keeper) (float64, error)
 	rounds int
+	// text, if set, is also sent through a bare PTY, which is the limit for any keeper.
+	text *text
 	// The target is on Lake's figure over tmux's, or with alone on Lake's own.
 	atLeast, atMost float64
 	alone           bool
@@ -27,9 +29,9 @@ type measure struct {
 
 func measures() []measure {
 	return []measure{
-		{name: "plain text, attached", unit: "MB/s", take: attachedText, atLeast: 2},
-		{name: "colour-heavy text, detached", unit: "MB/s", take: detachedText(colourText), atLeast: 6},
-		{name: "CJK text, detached", unit: "MB/s", take: detachedText(cjkText), atLeast: 6},
+		{name: "plain text, attached", unit: "MB/s", take: attachedText, text: &plainText, atLeast: 2},
+		{name: "colour-heavy text, detached", unit: "MB/s", take: detachedText(colourText), text: &colourText, atLeast: 6},
+		{name: "CJK text, detached", unit: "MB/s", take: detachedText(cjkText), text: &cjkText, atLeast: 6},
 		{name: "keystroke echo, median", unit: "ms", take: echo, atMost: 1.25},
 		{name: "printing the version", unit: "ms", take: version, atMost: 3},
 		{name: "idle holder, 1 session", unit: "MiB PSS", take: idleHolder(1), rounds: 1, alone: true, atMost: 3},
@@ -61,7 +63,7 @@ func run(binary string, rounds int, only string) (err error) {
 	}
 	defer func() { err = errors.Join(err, w.remove()) }()
 
-	report := "\tLake\t" + w.peerVersion + "\tratio\ttarget\t\n"
+	report := "\tbare PTY\tLake\t" + w.peerVersion + "\tratio\ttarget\t\n"
 	for _, m := range measures() {
 		if !wanted.MatchString(m.name) {
 			continue
@@ -87,7 +89,15 @@ func (m measure) row(w *world) (string, error) {
 		keepers = keepers[:1]
 	}
 	figures := make([][]float64, len(keepers))
+	var bare []float64
 	for range m.rounds {
+		if m.text != nil {
+			figure, err := drained(w, *m.text)
+			if err != nil {
+				return "", err
+			}
+			bare = append(bare, figure)
+		}
 		for i, k := range keepers {
 			figure, err := m.take(w, k)
 			if err = errors.Join(err, w.endAll()); err != nil {
@@ -109,13 +119,16 @@ func (m measure) row(w *world) (string, error) {
 	if !met {
 		verdict = "MISSED"
 	}
-	return fmt.Sprintf("%s (%s)\t%s\t%s\t%s\t%s\t%s\n", m.name, m.unit, spread(figures[0]), peer, ratio, target, verdict), nil
+	return fmt.Sprintf("%s (%s)\t%s\t%s\t%s\t%s\t%s\t%s\n", m.name, m.unit, spread(bare), spread(figures[0]), peer, ratio, target, verdict), nil
 }
 
 func median(figures []float64) float64 { return slices.Sorted(slices.Values(figures))[len(figures)/2] }
 
 func spread(figures []float64) string {
-	if len(figures) == 1 {
+	switch len(figures) {
+	case 0:
+		return ""
+	case 1:
 		return fmt.Sprintf("%.3g", figures[0])
 	}
 	return fmt.Sprintf("%.3g (%.3g to %.3g)", median(figures), slices.Min(figures), slices.Max(figures))

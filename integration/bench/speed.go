@@ -157,6 +157,26 @@ func detachedText(t text) func(*world, keeper) (float64, error) {
 	}
 }
 
+// drained is the speed of cat into a terminal that is only read and thrown away.
+func drained(w *world, t text) (float64, error) {
+	content, err := t.write(w)
+	if err != nil {
+		return 0, err
+	}
+	cat := w.command("cat", t.name)
+	master, err := pty.Start(cat)
+	if err != nil {
+		return 0, err
+	}
+	began := time.Now()
+	err = syscall.SetNonblock(int(master.Fd()), false)
+	for buf := make([]byte, 64<<10); err == nil; {
+		_, err = master.Read(buf) // fails once cat has exited
+	}
+	took := time.Since(began)
+	return float64(len(content)) / 1e6 / took.Seconds(), errors.Join(cat.Wait(), master.Close())
+}
+
 func echo(w *world, k keeper) (float64, error) {
 	const keys, perLine, gap = 300, 100, 5 * time.Millisecond
 	win, closeWindow, err := w.attach(k)

@@ -11,6 +11,7 @@ import (
 // its default modes, and leave that terminal's own scrollback alone. Whatever
 // Next passes afterwards can follow them.
 func (s *Screen) Snapshot(since int64) []byte {
+	s.catchUp()
 	scrollback := s.scrollbackSince(since)
 	size := 512 + s.rows*(s.cols+8)
 	if scrollback > 0 {
@@ -136,6 +137,7 @@ func (s *Screen) appendResume(dst []byte, cols, top int) []byte {
 // gets the highest rows that include the cursor's. The result is nil while a
 // long sequence is streaming.
 func (s *Screen) Frame(cols, rows int) []byte {
+	s.catchUp()
 	if s.stream.streaming {
 		return nil
 	}
@@ -173,6 +175,7 @@ func (s *Screen) Frame(cols, rows int) []byte {
 // content when overlay is empty. The terminal's state is otherwise kept, its
 // saved cursor included. The result is nil while a long sequence is streaming.
 func (s *Screen) PaintLastRow(overlay string) []byte {
+	s.catchUp()
 	if s.stream.streaming {
 		return nil
 	}

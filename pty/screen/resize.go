@@ -4,6 +4,7 @@ package screen
 // and the cursor stays on its text. The alternate screen is clipped, since its
 // program will redraw it.
 func (s *Screen) Resize(cols, rows int) {
+	s.catchUp()
 	cols, rows = clamp(cols, 1, maxSize), clamp(rows, 1, maxSize)
 	if cols == s.cols && rows == s.rows {
 		return

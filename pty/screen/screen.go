@@ -74,6 +74,7 @@ type Screen struct {
 	classes         *classCache
 
 	stream  stream
+	backlog backlog
 	scratch []byte
 }
 
@@ -96,6 +97,7 @@ func New(o Options) *Screen {
 // Close frees the scrollback, which is outside the Go heap. The Screen stays
 // usable, without scrollback.
 func (s *Screen) Close() {
+	s.catchUp()
 	s.history.clear()
 	s.history.limit = 0
 }
@@ -119,6 +121,7 @@ func (s *Screen) Modes() Modes {
 // Cursor returns the primary screen's cursor, even while the alternate screen
 // shows. Col equals the width while a wrap is pending.
 func (s *Screen) Cursor() Position {
+	s.catchUp()
 	if s.onAlt() {
 		return Position{s.scrolled + int64(s.parked.y), s.parked.x}
 	}
@@ -126,7 +129,9 @@ func (s *Screen) Cursor() Position {
 }
 
 // Top returns the Row of the first visible primary row.
-func (s *Screen) Top() int64 { return s.scrolled }
+func (s *Screen) Top() int64 {
+	return s.scrolled + int64(max(s.y+len(s.backlog.ends)-(s.rows-1), 0))
+}
 
 func (s *Screen) onAlt() bool { return s.grid == &s.alt }
 

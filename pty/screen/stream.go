@@ -41,10 +41,9 @@ type stream struct {
 	owed string
 }
 
-// Next consumes a prefix of p. It stops just after a mark or a query, and after
-// finishing something that an earlier call held back. Call it again with rest
-// until that is empty.
-func (s *Screen) Next(p []byte) (step Step, rest []byte) {
+// interpret applies a prefix of p. It stops just after a mark or a query, and
+// after finishing something that an earlier call held back.
+func (s *Screen) interpret(p []byte) (step Step, rest []byte) {
 	st := &s.stream
 	switch {
 	case len(p) == 0:

@@ -23,6 +23,7 @@ type TextOptions struct {
 // rows are joined, trailing blanks and trailing empty lines are dropped, and
 // every line ends in a newline.
 func (s *Screen) Text(o TextOptions) string {
+	s.catchUp()
 	if o.Visible {
 		w := textWriter{styled: o.Styled}
 		for l := range s.lines(0, s.grid) {
@@ -48,6 +49,7 @@ func (s *Screen) Text(o TextOptions) string {
 // TextFrom is like Text for the primary screen from p on. It starts at the
 // oldest row when p has left the scrollback.
 func (s *Screen) TextFrom(p Position) string {
+	s.catchUp()
 	if p.Row < s.scrolled-int64(s.history.len()) {
 		p.Col = 0
 	}
@@ -144,6 +146,7 @@ func (w *textWriter) dropColumns(n int) {
 // cursor's row, or at most rows above it on the visible screen. It may span
 // soft wraps. The result is how far above the cursor it starts, and its column.
 func (s *Screen) FindAbove(text string, rows int) (up, col int, ok bool) {
+	s.catchUp()
 	if text == "" || strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return 0, 0, false
 	}
