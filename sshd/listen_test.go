@@ -3,6 +3,8 @@ package sshd
 import (
 	"fmt"
 	"net"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -54,8 +56,23 @@ func TestMovingThePort(t *testing.T) {
 }
 
 func TestSamePortOnAnOverlappingHost(t *testing.T) {
+	// It listens beyond loopback, so it runs again in a network of its own.
+	const inside = "LAKE_TEST_OWN_NETWORK"
+	if os.Getenv(inside) == "" {
+		isolated := func(args ...string) *exec.Cmd {
+			cmd := exec.Command("unshare", append([]string{"-rn", "sh", "-c", `ip link set lo up && exec "$@"`, "sh"}, args...)...)
+			cmd.Env = []string{inside + "=1", "PATH=/usr/bin:/bin:/usr/sbin:/sbin"}
+			return cmd
+		}
+		if err := isolated("true").Run(); err != nil && os.Getenv("CI") == "" {
+			t.Skipf("missing: unshare, ip or network namespaces (%v)", err)
+		}
+		if output, err := isolated(must(os.Executable()), "-test.run=^"+t.Name()+"$").CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		return
+	}
 	f := start(t)
-	// No key is authorized while the port is open beyond loopback.
 	wide := strings.Replace(f.address, "127.0.0.1", "0.0.0.0", 1)
 	equal(t, *must(f.Listen(wide)).Address, wide)
 	equal(t, *must(f.Listen(f.address)).Address, f.address)

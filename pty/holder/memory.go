@@ -13,20 +13,17 @@ const worthCollecting = 2 << 20
 type tidier struct {
 	// allocated is how much had been, in all, at the last collection.
 	allocated uint64
-	started   bool
 }
 
-func (t *tidier) tidy() {
+// tidy leaves a session with a terminal attached ready for its next key.
+func (t *tidier) tidy(attached bool) {
 	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	metrics.Read(sample)
-	allocated := sample[0].Value.Uint64()
-	collect := allocated-t.allocated > worthCollecting
-	if collect {
+	if allocated := sample[0].Value.Uint64(); allocated-t.allocated > worthCollecting {
 		t.allocated = allocated
 		debug.FreeOSMemory()
 	}
-	if collect || !t.started {
-		t.started = true
+	if !attached {
 		unmapUnused()
 	}
 }

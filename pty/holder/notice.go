@@ -4,8 +4,8 @@ import "time"
 
 const (
 	noticeTime = 2500 * time.Millisecond
-	// noticeBurst is the burst of output that takes a notice down early.
-	noticeBurst = 2 << 10
+	// noticeOutput is how much output takes a notice down early.
+	noticeOutput = 8 << 10
 )
 
 // notice is a line of Lake's own over one client's last row. It is lifted while
@@ -14,6 +14,8 @@ type notice struct {
 	text  string
 	drawn bool
 	timer *time.Timer
+	// passed is the output since it went up.
+	passed int
 }
 
 // Notify implements api.Attachment.
@@ -65,11 +67,11 @@ func (s *session) drawNotices() {
 
 // liftNotices makes way for so many bytes of output.
 func (s *session) liftNotices(bytes int) {
-	if bytes > noticeBurst {
-		s.endNotices()
-	}
 	for _, c := range s.clients.all {
 		c.liftNotice()
+		if c.notice.passed += bytes; c.notice.passed > noticeOutput {
+			c.endNotice()
+		}
 	}
 }
 

@@ -99,7 +99,7 @@ func (s *session) onObserverTimer() {
 	case time.Since(s.lastOut) < outputDelay:
 		s.observeAfter(outputDelay)
 	default:
-		o.tidy()
+		o.tidy(len(s.clients.all) > 0)
 	}
 }
 

@@ -154,7 +154,9 @@ func (s *session) trigger(e *exec) (err error) {
 		return err
 	}
 	e.subshell, s.execs.triggered = e.stage.Subshell, e
-	s.endNotices()
+	if e != s.execs.first {
+		s.endNotices()
+	}
 	s.write([]byte(s.shell.Dialect.Trigger(s.prompt.Prompt)))
 	s.awaitUpTo(context.Background(), triggerWait, func() bool { return s.execs.triggered != e || s.ended() })
 	if s.execs.triggered != e {

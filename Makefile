@@ -1,0 +1,41 @@
+# The lint tool is fetched into .tools when it is first needed.
+GOLANGCI_LINT := .tools/golangci-lint-v2.15.0
+PREFIX ?= $(HOME)/.local
+
+# The time of the source orders builds, so that a newer binary replaces an older
+# node. Uncommitted changes count as now.
+BUILT := $(shell git diff --quiet HEAD 2>/dev/null && git log -1 --format=%ct || date +%s)
+LDFLAGS := -s -w -X github.com/lake-terminal/lake/transport.built=$(BUILT)
+
+.PHONY: run build test lint bench install
+
+run: build
+	@PATH="$(CURDIR)/bin:$$PATH" bin/lake
+
+build:
+	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/lake ./cmd/lake
+
+test:
+	@integration/test.sh
+
+lint: $(GOLANGCI_LINT) integration/xterm/node_modules
+	for os in linux darwin windows; do CGO_ENABLED=0 GOOS=$$os go vet ./... || exit; done
+	$(GOLANGCI_LINT) run
+	cd integration/xterm && npm run --silent lint
+
+bench: build
+	go run ./integration/bench $(BENCH)
+
+# The binary is replaced by a rename, which running sessions do not notice.
+install: build
+	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
+	cp bin/lake '$(DESTDIR)$(PREFIX)/bin/.lake.new'
+	mv -f '$(DESTDIR)$(PREFIX)/bin/.lake.new' '$(DESTDIR)$(PREFIX)/bin/lake'
+
+$(GOLANGCI_LINT):
+	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(lastword $(subst -, ,$@))
+	mv .tools/golangci-lint $@
+
+integration/xterm/node_modules: integration/xterm/package-lock.json
+	cd integration/xterm && npm ci --no-audit --no-fund
+	touch $@

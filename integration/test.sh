@@ -1,0 +1,28 @@
+#!/bin/sh
+# Runs every test with the race detector, and ends by naming the tools whose
+# absence made it skip some. With CI set, a missing tool fails its tests instead.
+set -u
+cd "$(dirname "$0")/.." || exit
+
+missing=
+for tool in bash zsh fish dash git less vim htop tmux python3 sqlite3 setsid unshare ip \
+	ssh ssh-agent ssh-add ssh-keygen scp node npm; do
+	command -v "$tool" >/dev/null 2>&1 || missing="$missing $tool"
+done
+
+if command -v npm >/dev/null 2>&1; then
+	make --silent integration/xterm/node_modules >/dev/null || missing="$missing @xterm/headless"
+fi
+
+race=true
+if ! command -v "$(go env CC)" >/dev/null 2>&1; then
+	race=false missing="$missing $(go env CC) (for the race detector)"
+	[ -z "${CI-}" ] || { echo "missing in CI:$missing" && exit 1; }
+fi
+
+if $race; then export CGO_ENABLED=1; fi
+go test -race=$race -timeout 15m -parallel 4 ./...
+status=$?
+
+[ -z "$missing" ] || echo "Some tests were skipped. To run them, install:$missing"
+exit $status
