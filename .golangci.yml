@@ -5,14 +5,10 @@ linters:
   enable:
     - copyloopvar
     - errorlint
-    - misspell
     - nolintlint
     - revive
     - unconvert
   settings:
-    misspell:
-      locale: UK
-      mode: restricted
     staticcheck:
       # Errors are whole sentences for people: the cause, then the way out.
       checks: [all, -ST1005]

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"io"
 	"net"
+	"os"
 	"testing"
 	"time"
 
@@ -168,7 +169,7 @@ func TestExpiryEndsConnections(t *testing.T) {
 func awaitClosed(t *testing.T, socket net.Conn) {
 	t.Helper()
 	check(t, socket.SetReadDeadline(time.Now().Add(patience)))
-	if _, err := io.Copy(io.Discard, socket); err != nil && err.(net.Error).Timeout() {
+	if _, err := io.Copy(io.Discard, socket); os.IsTimeout(err) {
 		t.Error("the connection is still open")
 	}
 }

@@ -123,9 +123,10 @@ func TestSubscribeResumesWithNoGapOrRepeat(t *testing.T) {
 	subscriber := l.Start("--subscribe", "--after", start)
 	for i := range 9 {
 		l.Must(id, "--exec", fmt.Sprint("echo ", i))
-		if i == 2 {
+		switch i {
+		case 2:
 			kill9(t, l, l.NodePID())
-		} else if i == 5 {
+		case 5:
 			l.Must("--node-restart")
 		}
 	}

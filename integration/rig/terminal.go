@@ -80,7 +80,7 @@ func (t *Terminal) read() {
 	for {
 		n, err := t.Master.Read(buf)
 		if err != nil {
-			_ = t.Cmd.Wait()
+			_ = t.Wait()
 			return
 		}
 		t.mu.Lock()

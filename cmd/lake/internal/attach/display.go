@@ -77,7 +77,7 @@ func (d *display) finish() string {
 	undo := make(chan string, 1)
 	go func() {
 		undo <- d.suspend()
-		for range d.updates { //nolint:revive // drained so that run can end
+		for range d.updates { // so that run can end
 		}
 	}()
 	select {

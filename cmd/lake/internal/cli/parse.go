@@ -42,7 +42,7 @@ func parse(args []string, sessionForm bool) (commandLine, error) {
 		return *line, err
 	}
 	line.words = words
-	followed := len(words) > 1 && p.find(words[1]).session
+	followed := len(words) > 1 && p.find(words[1]).session && !line.has("--name")
 	if len(words) > 0 && !line.literal && (line.action.session || sessionForm && followed && line.action.run == nil) {
 		line.session = words[0]
 		if words, err = p.readFlags(words[1:]); err != nil {
