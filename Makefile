@@ -10,7 +10,7 @@ LDFLAGS := -s -w -X github.com/lake-terminal/lake/transport.built=$(BUILT)
 .PHONY: run build test lint bench install
 
 run: build
-	@PATH="$(CURDIR)/bin:$$PATH" bin/lake
+	@unset MAKEFLAGS MAKELEVEL MFLAGS MAKE_TERMOUT MAKE_TERMERR; PATH="$(CURDIR)/bin:$$PATH" bin/lake
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/lake ./cmd/lake

@@ -178,7 +178,10 @@ func (in *Integration) fishScript(job Job, hazard hazard) (script string, err er
 	run := "eval $__lake_text"
 	switch hazard {
 	case bareExit:
-		return "disown (jobs -p) 2>/dev/null; __lake_enter; " + job.Text, nil
+		// In fish 4 an exit only ends the eval that it is in, so fish is replaced by
+		// something that exits for it. It would refuse that while it had jobs.
+		exit := strings.Replace(job.Text, "logout", "exit", 1)
+		return "disown (jobs -p) 2>/dev/null; history save; emit fish_exit; __lake_enter; exec /bin/sh -c " + Fish.Quote("(exit $0); "+exit) + " $status", nil
 	case mayExit:
 		const file = "eval.fish"
 		err = os.WriteFile(in.path(file), []byte(run+"\n"), 0o600)

@@ -73,7 +73,7 @@ func TestHelp(t *testing.T) {
 	}
 	manual := help("--help")
 	for _, f := range flags() {
-		if !strings.Contains(manual, " "+f.name+" ") && !strings.Contains(manual, " "+f.name+"\n") || !strings.Contains(help("--help", f.group), f.help) {
+		if !strings.Contains(manual, " "+f.name+" ") && !strings.Contains(manual, " "+f.name+"\n") || !strings.Contains(strings.Join(strings.Fields(help("--help", f.group)), " "), f.help) {
 			t.Errorf("%s is missing from the manual", f.name)
 		}
 	}

@@ -45,7 +45,7 @@ func (a *app) manual(context.Context) error {
 }
 
 func flagList(group string) string {
-	const column = 20
+	const column, width = 23, 80
 	var out strings.Builder
 	for _, f := range flags() {
 		if f.group != group {
@@ -55,12 +55,15 @@ func flagList(group string) string {
 		if f.run != nil && f.session {
 			usage = "S " + usage
 		}
-		if len(usage)+1 > column || column+2+len(f.help) > 80 {
-			usage += "\n" + strings.Repeat(" ", max(min(column+2, 80-len(f.help)), 4))
-		} else {
-			usage += strings.Repeat(" ", column-len(usage))
+		line := "  " + usage
+		for word := range strings.FieldsSeq(f.help) {
+			if len(line)+len(word) >= width {
+				out.WriteString(line + "\n")
+				line = ""
+			}
+			line = fmt.Sprintf("%-*s %s", column, line, word)
 		}
-		out.WriteString("  " + usage + f.help + "\n")
+		out.WriteString(line + "\n")
 	}
 	if out.Len() > 0 {
 		out.WriteString("\n")
