@@ -63,10 +63,12 @@ func TestExecGivesExactOutputAndStatus(t *testing.T) {
 }
 
 func TestExecPassesArgumentsUnchanged(t *testing.T) {
-	args := []string{"a b", "", "it's", `"q"`, "$HOME", "*", "~", "a\nb", `back\slash\`, "!x", "=ls", "{a,b}", "%self", "''", "#"}
+	args := []string{"a b", "", "it's", `"q"`, "$HOME", "*", "~", "a\nb", `back\slash\`, "!x", "=ls", "{a,b}", "%self", "''", "#", "caf\xe9"}
 	inShells(t, allShells, func(t *testing.T, l *rig.Lake, shell string) {
 		l.Write(".zshrc", "setopt rcquotes\n")
-		got := l.Must(append([]string{l.Shell(shell), "--exec", "/usr/bin/printf", "<%s>"}, args...)...)
+		id := l.With("LATIN=caf\xe9").Shell(shell)
+		equal(t, "a variable that is not UTF-8", l.Must(id, "--exec", "/usr/bin/printenv LATIN"), "caf\xe9\n")
+		got := l.Must(append([]string{id, "--exec", "/usr/bin/printf", "<%s>"}, args...)...)
 		equal(t, "arguments", got, "<"+strings.Join(args, "><")+">")
 	})
 }

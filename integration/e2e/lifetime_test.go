@@ -150,11 +150,11 @@ func TestKillEndsTheWholeTree(t *testing.T) {
 		l.Write("spawn", `sleep 301 &
 			(setsid sleep 302 &)
 			nohup sh -c 'trap "" HUP TERM; while :; do sleep 303; done' >/dev/null 2>&1 &
-			(sleep 0 &)
-			sleep 304 & kill -STOP $!`)
+			(sleep 0 &)`)
 		l.Must("tree", "--exec", "sh spawn")
 		l.Must("tree", "--send", "sleep 305")
-		l.Until("all are seen", func() bool { return len(l.Session("tree").Processes) == 6 })
+		l.Until("all are seen", func() bool { return len(l.Session("tree").Processes) == 5 })
+		l.Check(syscall.Kill(l.Runs("tree", "sh").PID, syscall.SIGSTOP))
 		pids := []int{*session.PID, *session.HolderPID}
 		for _, p := range l.Session("tree").Processes {
 			pids = append(pids, p.PID)

@@ -29,7 +29,7 @@ type Spec struct {
 	Session api.Session `json:"session"`
 	// Dir is the session's private folder, for its socket and pipes.
 	Dir        string          `json:"dir"`
-	Env        []string        `json:"env"`
+	Env        api.Words       `json:"env"`
 	Umask      *int            `json:"umask"`
 	Login      bool            `json:"login"`
 	Scrollback int             `json:"scrollback"`

@@ -20,11 +20,12 @@ import (
 // that works on it. Unexported methods expect mu to be held, unless they say
 // that they take it.
 type session struct {
-	id     string
-	door   door
-	shell  *shell.Integration
-	home   string
-	spared []proctree.Signature
+	id         string
+	door       door
+	shell      *shell.Integration
+	home       string
+	spared     []proctree.Signature
+	scrollback int
 	// sending lets one send at a time type its whole message.
 	sending chan struct{}
 
@@ -54,7 +55,7 @@ type session struct {
 // open starts the shell and opens the socket.
 func open(spec Spec) (*session, error) {
 	s := &session{
-		id: spec.Session.ID, shell: shell.New(spec.Session.Shell, spec.Dir), home: lookupEnv(spec.Env, "HOME"), spared: spec.Spared,
+		id: spec.Session.ID, shell: shell.New(spec.Session.Shell, spec.Dir), home: lookupEnv(spec.Env, "HOME"), spared: spec.Spared, scrollback: spec.Scrollback,
 		sending: make(chan struct{}, 1), started: time.Now(),
 		state: State{Session: spec.Session, BootID: proctree.BootID(), Port: lookupEnv(spec.Env, "PORT")},
 	}
@@ -91,9 +92,8 @@ func (s *session) startShell(spec Spec) error {
 	if err != nil {
 		return err
 	}
-	size := spec.Session.Size
 	s.terminal, err = pty.Start(pty.Program{
-		Path: spec.Session.Shell, Args: args, Env: env, Dir: spec.Session.Cwd, Umask: spec.Umask, Size: size,
+		Path: spec.Session.Shell, Args: args, Env: env, Dir: spec.Session.Cwd, Umask: spec.Umask, Size: spec.Session.Size,
 	})
 	if err != nil {
 		return err
@@ -104,7 +104,7 @@ func (s *session) startShell(spec Spec) error {
 	if s.shell.Dialect == shell.Other {
 		s.prompt.phase = phaseUnmarked
 	}
-	s.screen = screen.New(screen.Options{Cols: size.Cols, Rows: size.Rows, Scrollback: spec.Scrollback, MarkPrefix: s.shell.MarkPrefix()})
+	s.newScreen()
 	s.show([]byte(strings.ReplaceAll(spec.Preface, "\n", "\r\n")))
 	return nil
 }
@@ -132,7 +132,7 @@ func (s *session) consume(output []byte) {
 	s.liftNotices(len(output))
 	for len(output) > 0 {
 		var step screen.Step
-		step, output = s.screen.Next(output)
+		step, output = s.next(output)
 		if len(step.Pass) > 0 {
 			s.broadcast(step.Pass)
 			s.recent.add(step.Pass)
@@ -148,6 +148,23 @@ func (s *session) consume(output []byte) {
 	s.drawNotices()
 	s.noticeOutput()
 	s.changed.Broadcast()
+}
+
+// next is the screen's Next. Should output ever find a bug there, that costs the
+// session its picture and not its life.
+func (s *session) next(output []byte) (step screen.Step, rest []byte) {
+	defer func() {
+		if recover() != nil {
+			s.newScreen()
+			step, rest = screen.Step{Pass: output}, nil
+		}
+	}()
+	return s.screen.Next(output)
+}
+
+func (s *session) newScreen() {
+	size := s.state.Session.Size
+	s.screen = screen.New(screen.Options{Cols: size.Cols, Rows: size.Rows, Scrollback: s.scrollback, MarkPrefix: s.shell.MarkPrefix()})
 }
 
 // show puts Lake's own bytes on the screen and before the clients.

@@ -159,8 +159,8 @@ type CreateRequest struct {
 	// Env is the caller's environment. It is never stored. A request without
 	// one, or from another machine, gets this machine's login environment with
 	// only the terminal type and locale taken from Env.
-	Env   []string `json:"env,omitempty"`
-	Umask *int     `json:"umask,omitempty"`
+	Env   Words `json:"env,omitempty"`
+	Umask *int  `json:"umask,omitempty"`
 	// Beside names a session whose directory and PORT the new one takes.
 	Beside string `json:"beside,omitempty"`
 	// Resume names an ended session whose name, shell, last directory and saved
@@ -168,16 +168,6 @@ type CreateRequest struct {
 	Resume    string    `json:"resume,omitempty"`
 	Initiator Initiator `json:"initiator,omitempty"`
 }
-
-// CommandLine is a command as shell text, or as an argument list whose members
-// reach the program unchanged. At most one is set.
-type CommandLine struct {
-	Text string   `json:"text,omitempty"`
-	Args []string `json:"args,omitempty"`
-}
-
-// IsZero reports whether there is no command.
-func (c CommandLine) IsZero() bool { return c.Text == "" && len(c.Args) == 0 }
 
 // ListRequest chooses sessions. Killed sessions are never listed.
 type ListRequest struct {

@@ -39,8 +39,15 @@ func (a *app) history(ctx context.Context) error {
 			}
 			t.add(tone, clock(c.StartedAt), label(c.SessionID), exit, took, tui.Folder(c.Cwd, a.Getenv("HOME")), c.Text)
 		}
+		defer a.mentionLimit(len(commands))
 		return a.printTable(t, "no commands match")
 	})
+}
+
+func (a *app) mentionLimit(rows int) {
+	if rows == api.DefaultLimit && !a.line.has("--limit") {
+		a.say("that is the usual limit of %d. See more with --limit", rows)
+	}
 }
 
 // labels gives live sessions their names. Any other keeps its id, since its name
@@ -78,6 +85,7 @@ func (a *app) events(ctx context.Context) error {
 		for _, e := range events {
 			t.add(tonePlain, clock(e.Time), label(tui.Or(e.SessionID)), e.Type, details(e.Data))
 		}
+		defer a.mentionLimit(len(events))
 		return a.printTable(t, "no events match")
 	})
 }
