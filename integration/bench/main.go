@@ -32,7 +32,7 @@ func measures() []measure {
 		{name: "plain text, attached", unit: "MB/s", take: attachedText, text: &plainText, atLeast: 2},
 		{name: "colour-heavy text, detached", unit: "MB/s", take: detachedText(colourText), text: &colourText, atLeast: 6},
 		{name: "CJK text, detached", unit: "MB/s", take: detachedText(cjkText), text: &cjkText, atLeast: 6},
-		{name: "keystroke echo, median", unit: "ms", take: echo, atMost: 1.25},
+		{name: "keystroke echo, median", unit: "ms", take: echo, rounds: 11, atMost: 1.25},
 		{name: "printing the version", unit: "ms", take: version, atMost: 3},
 		{name: "idle holder, 1 session", unit: "MiB PSS", take: idleHolder(1), rounds: 1, alone: true, atMost: 3},
 		{name: "idle holder, 10 sessions", unit: "MiB PSS", take: idleHolder(10), rounds: 1, alone: true, atMost: 3},
