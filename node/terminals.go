@@ -51,7 +51,7 @@ func (n *Node) Attach(ctx context.Context, req api.AttachRequest) (api.Attachmen
 		return nil, err
 	}
 	if caller := transport.Caller(ctx); caller.Remote {
-		req.AgentSocket = caller.AgentSocket
+		req.AgentSocket, req.Window = caller.AgentSocket, ""
 	}
 	return t.entry.holder.Attach(ctx, req)
 }

@@ -29,9 +29,10 @@ func TestModesAreRestoredAndUndone(t *testing.T) {
 	t.Parallel()
 	oracle := xterm.Start(t)
 	for name, leave := range map[string]func(*testing.T, *rig.Lake, *rig.Terminal){
-		"detach":          func(_ *testing.T, _ *rig.Lake, terminal *rig.Terminal) { terminal.Type("\x1cd") },
-		"kill":            func(_ *testing.T, l *rig.Lake, _ *rig.Terminal) { l.Must("work", "--kill") },
-		"a killed holder": func(t *testing.T, l *rig.Lake, _ *rig.Terminal) { kill9(t, l, *l.Session("work").HolderPID) },
+		"detach":            func(_ *testing.T, _ *rig.Lake, terminal *rig.Terminal) { terminal.Type("\x1cd") },
+		"a detach over SSH": func(_ *testing.T, _ *rig.Lake, terminal *rig.Terminal) { terminal.Type("\x1cd") },
+		"kill":              func(_ *testing.T, l *rig.Lake, _ *rig.Terminal) { l.Must("work", "--kill") },
+		"a killed holder":   func(t *testing.T, l *rig.Lake, _ *rig.Terminal) { kill9(t, l, *l.Session("work").HolderPID) },
 		"SIGTERM": func(_ *testing.T, l *rig.Lake, terminal *rig.Terminal) {
 			l.Check(terminal.Process.Signal(syscall.SIGTERM))
 		},
@@ -40,7 +41,12 @@ func TestModesAreRestoredAndUndone(t *testing.T) {
 			l := rig.New(t)
 			l.Create("--name", "work", "sh", l.Write("modes", modesScript))
 			l.Shows("work", "all drawn")
-			terminal := l.Attach("work")
+			var terminal *rig.Terminal
+			if name == "a detach over SSH" {
+				terminal = authorized(l, listen(l), "id").terminal()
+			} else {
+				terminal = l.Attach("work")
+			}
 			terminal.Shows("all drawn")
 			terminal.Receives("\x1b[>1u")
 			terminal.Receives("d detaches, Ctrl-\\ ? helps\x1b")
@@ -190,6 +196,7 @@ func TestAStoppedClientHoldsNobodyUp(t *testing.T) {
 	const count = 1_000_000
 	keeper, stopped := l.Attach("--name", "work"), l.Attach("work")
 	l.Check(stopped.Process.Signal(syscall.SIGSTOP))
+	thaw := stopped.Freeze()
 	holder, err := process.NewProcess(int32(*l.Session("work").HolderPID))
 	l.Check(err)
 	resident := func() int {
@@ -208,6 +215,7 @@ func TestAStoppedClientHoldsNobodyUp(t *testing.T) {
 	}
 
 	l.Check(stopped.Process.Signal(syscall.SIGCONT))
+	thaw()
 	stopped.Shows("last-5000\nrig>")
 	equal(t, "the scrollback that it missed", strings.Count(stopped.Text(false), "\nlast-"), 5000)
 }

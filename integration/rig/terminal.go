@@ -102,6 +102,13 @@ func (t *Terminal) Mute() {
 	t.mute = true
 }
 
+// Freeze stops the terminal reading, until thaw is called. Nothing else may use it
+// meanwhile.
+func (t *Terminal) Freeze() (thaw func()) {
+	t.mu.Lock()
+	return t.mu.Unlock
+}
+
 // Type presses keys.
 func (t *Terminal) Type(keys string) {
 	t.l.T.Helper()

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lake-terminal/lake/pty"
 	"github.com/lake-terminal/lake/transport"
 	"github.com/lake-terminal/lake/transport/api"
 )
@@ -24,12 +25,14 @@ type client struct {
 	readOnly bool
 	size     api.Size
 	wake     chan struct{}
+	window   *window
 
 	feed
 	notice   notice
 	switchTo string
-	paused   bool
-	closed   bool
+	// pausing is set from a pause until the client has been told that it holds.
+	paused, pausing bool
+	closed          bool
 }
 
 func (c *clients) wakeAll() {
@@ -59,6 +62,9 @@ func (s *session) Attach(ctx context.Context, req api.AttachRequest) (api.Attach
 	c := &client{
 		s: s, by: transport.Caller(ctx).Who, readOnly: req.ReadOnly, size: req.Size.Clamp(),
 		wake: make(chan struct{}, 1), feed: feed{stale: true},
+	}
+	if terminal := pty.OpenWindow(req.Window); terminal != nil {
+		c.window = &window{WriteCloser: terminal}
 	}
 	s.clients.all = append(s.clients.all, c)
 	if !c.readOnly {
@@ -95,10 +101,17 @@ func (s *session) resize(size api.Size) {
 // Next implements api.Attachment.
 func (c *client) Next() (api.Update, error) {
 	for {
-		if update, ready, err := c.poll(); ready {
+		update, ready, err := c.poll()
+		if !ready {
+			<-c.wake
+			continue
+		}
+		if err == nil && c.window != nil {
+			update, ready, err = c.window.show(update)
+		}
+		if ready || err != nil {
 			return update, err
 		}
-		<-c.wake
 	}
 }
 
@@ -109,8 +122,13 @@ func (c *client) poll() (update api.Update, ready bool, err error) {
 	switch {
 	case c.closed:
 		return update, true, io.EOF
-	case c.paused:
-		return update, false, nil
+	case c.paused && (c.stale || len(c.queue) == 0 || len(c.queue) > noticeOutput):
+		// A little more is let through first, which takes down any notice.
+		c.fallBehind(s.screen.Top())
+		c.dirty = false
+		s.changed.Broadcast()
+		update.Paused, c.pausing = c.pausing, false
+		return update, update.Paused, nil
 	case c.switchTo != "":
 		update.Switch, c.switchTo = c.switchTo, ""
 		return update, true, nil
@@ -166,9 +184,8 @@ func (c *client) Pause(paused bool) error {
 	c.s.mu.Lock()
 	defer c.s.mu.Unlock()
 	c.endNotice()
-	c.paused, c.dirty = paused, true
-	c.fallBehind(c.s.screen.Top())
-	c.s.changed.Broadcast()
+	c.paused, c.pausing = paused, paused
+	signalOnce(c.wake)
 	return nil
 }
 
@@ -180,7 +197,9 @@ func (c *client) Close() error {
 	if c.closed {
 		return nil
 	}
-	c.closed = true
+	if c.closed = true; c.window != nil {
+		_ = c.window.Close()
+	}
 	signalOnce(c.wake)
 	s.clients.all = slices.DeleteFunc(s.clients.all, func(other *client) bool { return other == c })
 	s.changed.Broadcast()

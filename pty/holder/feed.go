@@ -61,8 +61,8 @@ func (c *client) fallBehind(top int64) {
 			c.top = top
 		}
 		c.stale, c.queue = true, nil
+		signalOnce(c.wake)
 	}
-	signalOnce(c.wake)
 }
 
 func (s *session) broadcast(p []byte) {

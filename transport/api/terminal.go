@@ -11,6 +11,9 @@ type AttachRequest struct {
 	// AgentSocket becomes the session's SSH agent. It is a path on the
 	// session's machine.
 	AgentSocket string `json:"agent_socket,omitempty"`
+	// Window names a terminal on the session's machine. If the holder can open it,
+	// it writes there itself, and sends Undo in place of Data and Repaint.
+	Window string `json:"window,omitempty"`
 }
 
 // Attachment is a terminal's connection to a session. One goroutine may call
@@ -38,6 +41,10 @@ type Update struct {
 	// Repaint says to put the terminal's modes back to their defaults, because
 	// the Data that follows paints the session afresh.
 	Repaint bool `json:"repaint,omitempty"`
+	// Undo is what puts a Window's modes back, as they are from now on.
+	Undo *string `json:"undo,omitempty"`
+	// Paused answers a Pause. The terminal's modes are then the client's to put back.
+	Paused bool `json:"paused,omitempty"`
 	// Switch is a session that the user asked, from inside this one, to go to.
 	Switch string `json:"switch,omitempty"`
 	// Ended is the last update of a session whose shell has exited.

@@ -35,6 +35,7 @@ type Options struct {
 type stay struct {
 	Options
 	terminal tui.Terminal
+	window   string
 	keyboard *keyboard
 	current  api.Session
 	last     string
@@ -47,7 +48,7 @@ func Run(ctx context.Context, opts Options) error {
 		return err
 	}
 	defer seized.Release()
-	s := &stay{Options: opts, keyboard: newKeyboard(seized.In, opts.Prefix)}
+	s := &stay{Options: opts, window: seized.Window, keyboard: newKeyboard(seized.In, opts.Prefix)}
 	defer s.keyboard.close()
 	s.terminal = tui.Terminal{Out: seized.Out, Keys: s.keyboard.keys, Resized: seized.Resized, Size: opts.Console.Terminal.Size()}
 
@@ -95,25 +96,25 @@ func describe(session api.Session) string {
 
 // visit shows the current session, and gives the one to go on to, if any.
 func (s *stay) visit(ctx context.Context) (*api.Session, error) {
-	attachment, err := s.Service.Attach(ctx, api.AttachRequest{
-		Session: s.current.ID, Size: s.terminal.Size, ReadOnly: s.ReadOnly, AgentSocket: s.Console.Getenv("SSH_AUTH_SOCK"),
-	})
-	if err != nil {
-		return nil, err
-	}
 	verb := "attached to"
 	if s.ReadOnly {
 		verb = "viewing"
 	}
 	greeting := fmt.Sprintf("lake: %s %s. %s d detaches, %[3]s ? helps", verb, describe(s.current), s.Prefix)
 	s.say("%s", greeting)
+	attachment, err := s.Service.Attach(ctx, api.AttachRequest{
+		Session: s.current.ID, Size: s.terminal.Size, ReadOnly: s.ReadOnly,
+		AgentSocket: s.Console.Getenv("SSH_AUTH_SOCK"), Window: s.window,
+	})
+	if err != nil {
+		return nil, err
+	}
 	v := &visit{stay: s, attachment: attachment, display: newDisplay(s.terminal.Out, attachment)}
 	v.notify(greeting)
 	s.keyboard.sendTo(attachment)
 
 	end := v.run(ctx)
 	s.keyboard.sendTo(nil)
-	_ = attachment.Close()
 	s.print(v.display.finish() + "\r\n")
 	switch {
 	case end.next != nil:

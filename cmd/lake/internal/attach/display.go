@@ -2,88 +2,86 @@ package attach
 
 import (
 	"io"
-	"sync"
 	"time"
 
 	"github.com/lake-terminal/lake/pty/screen"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
-// display writes a session's output to the terminal, and knows how to undo it.
+// display writes a session's output to the terminal, unless its holder does, and
+// knows how to undo it.
 type display struct {
-	out io.Writer
-	// updates are those that are not output. It closes when the attachment does.
+	attachment api.Attachment
+	// updates are those for the visit. It closes when the attachment does.
 	updates chan api.Update
-
-	mu      sync.Mutex
-	tracker screen.Tracker
-	// suspended is set while something else has the terminal, and waiting from then
-	// until the repaint. Output that was on its way is dropped meanwhile.
-	suspended, waiting bool
+	// undo gives what puts the terminal's modes back, each time the output stops.
+	undo chan string
 }
 
 func newDisplay(out io.Writer, attachment api.Attachment) *display {
-	d := &display{out: out, updates: make(chan api.Update, 1)}
-	go d.run(attachment)
+	d := &display{attachment: attachment, updates: make(chan api.Update, 2), undo: make(chan string, 1)}
+	go d.run(out)
 	return d
 }
 
-func (d *display) run(attachment api.Attachment) {
+// run drops write errors: a terminal that fails here also fails the keyboard,
+// which ends the visit.
+func (d *display) run(out io.Writer) {
+	var modes screen.Tracker
+	var holders string
+	stopped := func() {
+		select {
+		case d.undo <- string(modes.Undo()) + holders:
+		default: // the last was never taken, and nothing has been shown since
+		}
+		holders = ""
+	}
 	defer close(d.updates)
+	defer close(d.undo)
+	defer stopped()
 	for {
-		update, err := attachment.Next()
+		update, err := d.attachment.Next()
 		switch {
 		case err != nil:
 			return
-		case update.Data != nil || update.Repaint:
-			d.write(update)
-		default:
+		case update.Data != nil:
+			_, _ = out.Write(update.Data)
+			_, _ = modes.Write(update.Data)
+		case update.Repaint:
+			_, _ = out.Write(modes.Undo())
+		case update.Undo != nil:
+			holders = *update.Undo
+		case update.Paused:
+			stopped()
+		case update.Ended != nil:
+			d.updates <- update
+			return
+		case len(d.updates) == 0:
 			d.updates <- update
 		}
 	}
 }
 
-func (d *display) write(update api.Update) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	// A terminal that fails here also fails the keyboard, which ends the visit.
-	switch {
-	case d.suspended:
-	case update.Repaint:
-		d.waiting = false
-		_, _ = d.out.Write(d.tracker.Undo())
-	case !d.waiting:
-		_, _ = d.out.Write(update.Data)
-		_, _ = d.tracker.Write(update.Data)
+// suspend stops the output, and gives what puts the terminal's modes back.
+func (d *display) suspend() string {
+	// If this fails, so does run. It may block if the holder is stuck.
+	go func() { _ = d.attachment.Pause(true) }()
+	select {
+	case undo := <-d.undo:
+		return undo
+	case <-time.After(stuckWait):
+		return ""
 	}
 }
 
-// suspend stops the output, and gives what puts the terminal's modes back.
-func (d *display) suspend() string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.suspended, d.waiting = true, true
-	return string(d.tracker.Undo())
-}
-
-func (d *display) resume() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.suspended = false
-}
-
-// finish is suspend for a closed attachment, and for a terminal that may be stuck.
+// finish is suspend for good, whatever state the holder is in.
 func (d *display) finish() string {
-	undo := make(chan string, 1)
-	go func() {
-		undo <- d.suspend()
-		for range d.updates { // so that run can end
-		}
-	}()
+	undo := d.suspend()
+	_ = d.attachment.Close()
 	select {
-	case text := <-undo:
-		return text
+	case rest := <-d.undo:
+		return undo + rest
 	case <-time.After(stuckWait):
-		return ""
+		return undo
 	}
 }

@@ -83,14 +83,12 @@ func (v *visit) obey(ctx context.Context, key string) (next *api.Session, err er
 
 // aside lends the terminal to a view, and has the session painted again after.
 func (v *visit) aside(show func()) {
-	_ = v.attachment.Pause(true)
 	v.print(v.display.suspend())
 	size := v.terminal.Size
 	show()
 	if v.terminal.Size != size {
 		_ = v.attachment.Resize(v.terminal.Size)
 	}
-	v.display.resume()
 	_ = v.attachment.Pause(false)
 }
 

@@ -38,6 +38,8 @@ type Seized struct {
 	In      io.Reader
 	Out     io.Writer
 	Resized <-chan api.Size
+	// Window is the terminal's name for a holder on this machine, if it has one.
+	Window string
 	// Release gives the terminal back as it was.
 	Release func()
 }

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 
 	"golang.org/x/term"
 
+	"github.com/lake-terminal/lake/pty"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -58,8 +60,14 @@ func (t localTerminal) Seize() (Seized, error) {
 		close(signals)
 		_ = term.Restore(fd, before) // fails only if the terminal has gone
 	}}
-	if tty := reopen(); tty != nil {
-		seized.In, seized.Out = tty, tty
+	// Stdin cannot be made non-blocking without changing it for the shell that
+	// shares it. With a descriptor that is, one thread does everything, and a key
+	// wakes no other.
+	if name := pty.WindowOf(os.Stdin); name == pty.WindowOf(os.Stdout) {
+		if window := pty.OpenWindow(name); window != nil {
+			runtime.GOMAXPROCS(1)
+			seized.In, seized.Out, seized.Window = window, window, name
+		}
 	}
 	return seized, nil
 }
