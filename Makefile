@@ -7,7 +7,11 @@ PREFIX ?= $(HOME)/.local
 BUILT := $(shell git diff --quiet HEAD 2>/dev/null && git log -1 --format=%ct || date +%s)
 LDFLAGS := -s -w -X github.com/lake-terminal/lake/transport.built=$(BUILT)
 
-.PHONY: run build test lint bench install
+# The folders with JavaScript to lint, and all those whose packages the tests need.
+SCRIPTED := integration/xterm integration/mcpclient
+PACKAGES := $(addsuffix /node_modules,$(SCRIPTED) integration/agents)
+
+.PHONY: run build test test-agents packages lint bench install
 
 run: build
 	@unset MAKEFLAGS MAKELEVEL MFLAGS MAKE_TERMOUT MAKE_TERMERR; PATH="$(CURDIR)/bin:$$PATH" bin/lake
@@ -18,10 +22,15 @@ build:
 test:
 	@integration/test.sh
 
-lint: $(GOLANGCI_LINT) integration/xterm/node_modules
+test-agents: integration/agents/node_modules integration/agents/extra/node_modules
+	LAKE_TEST_ALL_AGENTS=1 go test -count=1 -timeout 15m -parallel 2 -v ./integration/agents
+
+packages: $(PACKAGES)
+
+lint: $(GOLANGCI_LINT) $(addsuffix /node_modules,$(SCRIPTED))
 	for os in linux darwin windows; do CGO_ENABLED=0 GOOS=$$os go vet ./... || exit; done
 	$(GOLANGCI_LINT) run
-	cd integration/xterm && npm run --silent lint
+	for dir in $(SCRIPTED); do (cd $$dir && npm run --silent lint) || exit; done
 
 bench: build
 	go run ./integration/bench $(BENCH)
@@ -36,6 +45,6 @@ $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(lastword $(subst -, ,$@))
 	mv .tools/golangci-lint $@
 
-integration/xterm/node_modules: integration/xterm/package-lock.json
-	cd integration/xterm && npm ci --no-audit --no-fund
+%/node_modules: %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund
 	touch $@

@@ -25,7 +25,7 @@ var mayImport = []struct{ folder, allowed string }{
 	{"hosts", "transport"},
 	{"hub/lake", "hub hosts sshd node pty store transport"},
 	{"hub", "hosts transport"},
-	{"cmd/lake", "hub hosts sshd node pty store transport"},
+	{"cmd/lake", "integration/qualify hub hosts sshd node pty store transport"},
 	{"integration", "hub hosts sshd node pty store transport"},
 }
 

@@ -11,7 +11,7 @@ for tool in bash zsh fish dash git less vim htop tmux python3 sqlite3 setsid uns
 done
 
 if command -v npm >/dev/null 2>&1; then
-	make --silent integration/xterm/node_modules >/dev/null || missing="$missing @xterm/headless"
+	make --silent --keep-going packages >/dev/null || missing="$missing the npm packages (make packages)"
 fi
 
 race=true

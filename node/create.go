@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/lake-terminal/lake/node/agent"
 	"github.com/lake-terminal/lake/node/config"
 	"github.com/lake-terminal/lake/pty/detach"
 	"github.com/lake-terminal/lake/pty/holder"
@@ -19,15 +20,13 @@ import (
 	"github.com/lake-terminal/lake/transport/api"
 )
 
+func ownProcesses() []proctree.Signature {
+	return []proctree.Signature{{Program: detach.Name, Args: []string{holder.NodeMode}}, {Program: detach.Name, Args: []string{holder.Mode}}}
+}
+
 // spared may be started from inside a session, but serve more than that session,
 // so a kill leaves them and all that is under them.
-func spared() []proctree.Signature {
-	return []proctree.Signature{
-		{Program: detach.Name, Args: []string{holder.NodeMode}},
-		{Program: detach.Name, Args: []string{holder.Mode}},
-		{Program: "codex", Args: []string{"app-server", "--managed-daemon"}},
-	}
-}
+func spared() []proctree.Signature { return append(ownProcesses(), agent.Daemons()...) }
 
 // Create implements api.Sessions.
 func (n *Node) Create(ctx context.Context, req api.CreateRequest) (api.Session, error) {
@@ -79,12 +78,20 @@ func (n *Node) plan(ctx context.Context, req api.CreateRequest) (holder.Spec, er
 	spec := holder.Spec{
 		Session: api.Session{
 			ID: id, Backend: api.BackendNative, Size: req.Size.Clamp(), CreatedAt: now(),
-			Initiator: cmp.Or(req.Initiator, api.InitiatorHuman),
+			Initiator: api.InitiatorHuman,
 		},
 		Dir: n.Layout.Session(id), Umask: req.Umask, Login: req.Login || settings.LoginShell,
 		Scrollback: settings.Scrollback, Command: req.Command, By: caller.Who, Spared: spared(), Node: n.address(),
 	}
-	env := environment(req.Env)
+	if who := req.Attribution; who != nil {
+		spec.Attribution, spec.Session.Initiator, spec.Session.Agent = who, cmp.Or(who.Initiator, api.InitiatorHuman), who.Agent
+	}
+	if req.Ensure && req.Name == "" {
+		if spec.Key, err = n.ensureForAgent(&req); err != nil {
+			return spec, err
+		}
+	}
+	env := environment(agent.Scrub(req.Env, spec.Session.Agent != nil, settings.Agents))
 	if caller.Remote || len(env) == 0 {
 		env, spec.Login, spec.Umask = loginEnvironment(env), true, new(0o022)
 	}
@@ -108,11 +115,6 @@ func (n *Node) plan(ctx context.Context, req api.CreateRequest) (holder.Spec, er
 }
 
 func checkRequest(req api.CreateRequest) error {
-	switch req.Initiator {
-	case "", api.InitiatorHuman, api.InitiatorAgent, api.InitiatorAutomation:
-	default:
-		return api.Errorf(api.CodeInvalid, "%.40q is not an initiator. Use human, agent or automation", req.Initiator)
-	}
 	if req.Backend != "" && req.Backend != api.BackendNative {
 		return api.Errorf(api.CodeInvalid, "this Lake has no backend %.40q. Use --backend native", req.Backend)
 	}

@@ -35,7 +35,10 @@ func (n *Node) end(ctx context.Context, ref string, kill bool) (api.Session, err
 	if t.Session.ID == "" {
 		return api.Session{}, err
 	}
-	if t.live() {
+	if t.live() && t.Session.Backend == api.BackendHook {
+		return api.Session{}, api.Errorf(api.CodeUnsupported, "session %s is an agent that Lake only observes, so Lake does not end it. Quit the agent itself", t.Session.ID)
+	}
+	if t.live() && !observed(t.Session) {
 		asked, cancel := context.WithTimeout(ctx, grace+endWait)
 		defer cancel()
 		state, err := t.entry.holder.End(asked, kill)
@@ -63,9 +66,9 @@ func (n *Node) endRemains(ctx context.Context, t target, kill bool, grace time.D
 	}
 	var left []api.Process
 	// After a restart, every one of these pids is someone else's.
-	if t.BootID == n.bootID {
+	if t.BootID == n.bootID && t.Session.Backend != api.BackendHook {
 		tree := proctree.Tree{Roots: []proctree.ID{t.Shell}, Spared: spared()}
-		if t.live() {
+		if t.live() && !observed(t.Session) {
 			tree.Roots = append(tree.Roots, t.Holder)
 		}
 		for _, p := range append(seen, t.Session.Processes...) {

@@ -146,6 +146,12 @@ func (n *Node) update(e *entry, state holder.State) {
 func (n *Node) commit(e *entry, report holder.Report) {
 	record, session := report.Record, report.State.Session
 	change := store.Change{Session: rowOf(report.State), Command: record.Command, Event: record.Event}
+	if who := record.Attribution; who != nil {
+		change.Attribution = &store.Attribution{ID: e.id, Attribution: *who}
+		if record.Command != nil {
+			change.Attribution.ID = record.Command.ID
+		}
+	}
 	if record.Observed {
 		change.Processes = &store.ProcessSet{SessionID: e.id, At: now(), Live: session.Processes}
 	}

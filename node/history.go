@@ -11,7 +11,7 @@ import (
 // pin turns an optional reference into a session's id, and lets what is queued
 // be committed before it is read.
 func (n *Node) pin(ctx context.Context, ref *string) error {
-	n.writer.flush(ctx)
+	n.catchUp(ctx)
 	if *ref == "" {
 		return nil
 	}

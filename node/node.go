@@ -43,6 +43,8 @@ type Node struct {
 	store  *store.Store
 	writer *writer
 
+	hooks hooks
+
 	// ctx ends when the node closes.
 	ctx   context.Context
 	stop  context.CancelFunc
@@ -72,13 +74,16 @@ func Open(ctx context.Context, opts Options) (*Node, error) {
 		writer:   newWriter(db, opts.Privacy, opts.Log),
 		sessions: map[string]*entry{}, creating: map[string]chan struct{}{},
 	}
+	n.hooks.conversations = map[string]*conversation{}
 	n.ctx, n.stop = context.WithCancel(context.WithoutCancel(ctx))
 	n.tasks.Go(func() { n.writer.run(n.ctx) })
 	if err := n.reconcile(ctx); err != nil {
 		n.Close(false)
 		return nil, err
 	}
+	n.inspect()
 	n.tasks.Go(n.retain)
+	n.tasks.Go(n.watch)
 	return n, nil
 }
 
@@ -99,7 +104,7 @@ func (n *Node) Close(restarting bool) {
 // Status implements api.Reporter.
 func (n *Node) Status(ctx context.Context, _ api.StatusRequest) (api.Status, error) {
 	// The cursor comes first, so that no change can fall between the two.
-	n.writer.flush(ctx)
+	n.catchUp(ctx)
 	cursor, err := read(ctx, n, func() (string, error) { return n.store.Cursor(ctx) })
 	if err != nil {
 		return api.Status{}, err

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lake-terminal/lake/node/agent"
 	"github.com/lake-terminal/lake/node/config"
 	"github.com/lake-terminal/lake/node/redact"
 	"github.com/lake-terminal/lake/store"
@@ -66,8 +68,11 @@ func (p *Privacy) Redact(text string) string {
 }
 
 func (r *rules) text(text string) string {
-	if r == nil {
+	if r == nil && text != "" {
 		return redact.Mask
+	}
+	if r == nil {
+		return ""
 	}
 	return r.redactor.Text(text)
 }
@@ -83,13 +88,14 @@ func (r *rules) optional(text *string) *string {
 func (r *rules) live(s api.Session) api.Session {
 	s.Title, s.Command, s.Processes = r.optional(s.Title), r.optional(s.Command), r.processes(s.Processes)
 	if r != nil {
-		s.Cwd = r.text(s.Cwd)
+		s.Cwd, s.Agent = r.text(s.Cwd), r.agent(s.Agent)
 	}
 	return s
 }
 
 func (r *rules) processes(processes []api.Process) []api.Process {
 	processes = append([]api.Process{}, processes...)
+	agent.WithoutPrompts(processes)
 	for i := range processes {
 		p := &processes[i]
 		if p.Name = r.text(p.Name); r == nil {
@@ -101,18 +107,48 @@ func (r *rules) processes(processes []api.Process) []api.Process {
 	return processes
 }
 
+func (r *rules) agent(agent *api.Agent) *api.Agent {
+	if agent == nil {
+		return nil
+	}
+	masked := *agent
+	masked.Provider, masked.Session = r.text(agent.Provider), r.optional(agent.Session)
+	return &masked
+}
+
+func (r *rules) attribution(who api.Attribution) api.Attribution {
+	who.Agent, who.Evidence = r.agent(who.Agent), slices.Clone(who.Evidence)
+	for i := range who.Evidence {
+		e := &who.Evidence[i]
+		e.Provider, e.Detail = r.text(e.Provider), r.text(e.Detail)
+	}
+	return who
+}
+
+// Observation gives a copy that is fit for the spool. While privacy.json is broken
+// its commands and directories are masked whole.
+func (p *Privacy) Observation(o api.Observation) api.Observation {
+	r, _ := p.rules()
+	o.Attribution = cmp.Or(r, &rules{redactor: redact.New(nil)}).attribution(o.Attribution)
+	o.Cwd, o.Transcript, o.Calls = r.text(o.Cwd), r.text(o.Transcript), slices.Clone(o.Calls)
+	for i := range o.Calls {
+		o.Calls[i].Text = r.text(o.Calls[i].Text)
+	}
+	return o
+}
+
 // change gives a copy that is fit for a disk. Every part of a change that can
 // hold a person's text passes through here.
 func (r *rules) change(c store.Change) store.Change {
 	if c.Session != nil {
 		row := *c.Session
-		row.Command, row.Processes = nil, nil
+		row.Command, row.Processes, row.Agent = nil, nil, r.agent(row.Agent)
 		row.Name, row.Title, row.Cwd, row.Shell = r.optional(row.Name), r.optional(row.Title), r.text(row.Cwd), r.text(row.Shell)
 		c.Session = &row
 	}
 	if c.Command != nil {
 		command := *c.Command
-		command.Text, command.Cwd = r.text(command.Text), r.text(command.Cwd)
+		command.Text, command.Cwd, command.Agent = r.text(command.Text), r.text(command.Cwd), r.agent(command.Agent)
 		c.Command = &command
 	}
 	if c.Processes != nil {
@@ -125,7 +161,11 @@ func (r *rules) change(c store.Change) store.Change {
 		for _, text := range []*string{&event.Data.Name, &event.Data.Cwd, &event.Data.Shell, &event.Data.Text, &event.Data.Reason} {
 			*text = r.text(*text)
 		}
+		event.Data.Agent = r.agent(event.Data.Agent)
 		c.Event = &event
+	}
+	if c.Attribution != nil {
+		c.Attribution = &store.Attribution{ID: c.Attribution.ID, Attribution: r.attribution(c.Attribution.Attribution)}
 	}
 	if c.Output != nil {
 		c.Output = r.output(*c.Output)

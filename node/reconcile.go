@@ -20,12 +20,20 @@ func (n *Node) reconcile(ctx context.Context) error {
 	var entries []*entry
 	for _, row := range rows {
 		state := stateOf(row)
+		if observed(row.Session) {
+			n.track(state)
+			continue
+		}
 		if state.Session.Processes, err = read(ctx, n, func() ([]api.Process, error) { return n.store.OpenProcesses(ctx, row.ID) }); err != nil {
 			return err
 		}
 		entries = append(entries, n.adopt(state, nil))
 	}
 	entries = append(entries, n.adoptStrays(ctx)...)
+
+	if err := n.recall(ctx, rows); err != nil {
+		return err
+	}
 
 	ctx, cancel := context.WithTimeout(ctx, adoptWait)
 	defer cancel()

@@ -108,6 +108,9 @@ func suggest(ref string, sessions []target) string {
 // resolveLive is resolve for what needs a running shell.
 func (n *Node) resolveLive(ctx context.Context, ref string) (target, error) {
 	t, err := n.resolve(ctx, ref)
+	if err == nil {
+		err = t.Session.NoTerminal()
+	}
 	if err == nil && !t.live() {
 		err = api.Errorf(api.CodeEnded, "session %q %s. Start a new shell in its place with: lake %s --resume", t.Session.Label(), howEnded(t.State), ref)
 	}
@@ -129,10 +132,15 @@ func howEnded(state holder.State) string {
 // view is a session as clients see it.
 func (n *Node) view(state holder.State, r *rules) api.Session {
 	s := state.Session
-	s.Host, s.NodeID, s.Attention, s.Reconnectable = n.name, n.ID, api.AttentionNone, s.State.Live()
+	s.Host, s.NodeID, s.Attention, s.Reconnectable = n.name, n.ID, api.AttentionNone, s.State.Live() && !observed(s)
 	s.PID, s.HolderPID = nil, nil
 	if s.State.Live() {
-		s.PID, s.HolderPID = &state.Shell.PID, &state.Holder.PID
+		if state.Shell.PID != 0 {
+			s.PID = &state.Shell.PID
+		}
+		if s.Reconnectable {
+			s.HolderPID = &state.Holder.PID
+		}
 		// A background job ends without a sound, so the holder may not know.
 		s.Processes = slices.DeleteFunc(slices.Clone(s.Processes), func(p api.Process) bool { return !proctree.IDOf(p).Alive() })
 	} else {

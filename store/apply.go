@@ -14,9 +14,10 @@ type Change struct {
 	// Session replaces the whole row with its id.
 	Session *Session
 	// Command replaces the row with its id.
-	Command   *api.Command
-	Processes *ProcessSet
-	Output    *SavedOutput
+	Command     *api.Command
+	Processes   *ProcessSet
+	Output      *SavedOutput
+	Attribution *Attribution
 	// Abandon is the id of a session whose running commands will never be seen
 	// to end. Each becomes unknown, with a command.finished event.
 	Abandon string
@@ -60,6 +61,9 @@ func (w writer) apply(c Change) (err error) {
 	}
 	if err == nil && c.Output != nil {
 		_, err = w.exec(upsertOutput, c.Output.SessionID, c.Output.Text)
+	}
+	if err == nil && c.Attribution != nil {
+		err = w.putAttribution(c.Attribution)
 	}
 	if err == nil && c.Abandon != "" {
 		err = w.abandon(c.Abandon, at)

@@ -96,3 +96,13 @@ func historyQuery(req api.HistoryRequest, limit int) (string, []any) {
 	}
 	return selectCommands + f.where() + ` ORDER BY started_at DESC, n DESC LIMIT ?`, append(f.args, limit)
 }
+
+// Command finds a command by its id.
+func (s *Store) Command(ctx context.Context, id string) (api.Command, bool, error) {
+	return first(selectAll(ctx, s, scanCommand, selectCommands+` WHERE id = ?`, id))
+}
+
+// RunningCommands gives those from one source, oldest first.
+func (s *Store) RunningCommands(ctx context.Context, source api.CommandSource) ([]api.Command, error) {
+	return selectAll(ctx, s, scanCommand, selectCommands+` INDEXED BY commands_by_end WHERE settled_at IS NULL AND source = ? ORDER BY n`, source)
+}

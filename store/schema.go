@@ -108,6 +108,13 @@ CREATE TABLE outputs (
 	session_id TEXT PRIMARY KEY,
 	text       TEXT NOT NULL
 ) STRICT;
+
+CREATE TABLE attributions (
+	id   TEXT PRIMARY KEY, -- a session's or a command's
+	data TEXT NOT NULL     -- JSON
+) STRICT;
+CREATE TRIGGER command_purged AFTER DELETE ON commands BEGIN DELETE FROM attributions WHERE id = old.id; END;
+CREATE TRIGGER session_purged AFTER DELETE ON sessions BEGIN DELETE FROM attributions WHERE id = old.id; END;
 `
 
 func userVersion(ctx context.Context, q querier) (version int, err error) {

@@ -148,7 +148,7 @@ func optionalTime(n *int64) *time.Time {
 
 // document is what is stored as JSON. None of these can fail to encode.
 type document interface {
-	api.Agent | api.EventData | []string
+	api.Agent | api.Attribution | api.EventData | []string
 }
 
 func toJSON[T document](v *T) *string {

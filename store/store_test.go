@@ -122,6 +122,8 @@ func everything() Change {
 		Processes: &ProcessSet{SessionID: "1aaaaaaa", At: at(1), Live: []api.Process{
 			{PID: 11, PPID: 10, Name: "make", Args: []string{"make", "a b"}, Start: 6, Foreground: true}}},
 		Output: &SavedOutput{SessionID: "1aaaaaaa", Text: "done\n"},
+		Attribution: &Attribution{ID: "c", Attribution: api.Attribution{
+			Initiator: api.InitiatorAgent, Reason: "why", Evidence: []api.Evidence{{Kind: "hook", Detail: "seen", Won: true}}}},
 		Event: &api.Event{Time: at(2), Type: api.EventCommandFinished, SessionID: new("1aaaaaaa"),
 			Data: api.EventData{CommandID: "c", Text: "make", Outcome: &api.Outcome{ExitCode: new(3)}}},
 	}
@@ -138,6 +140,7 @@ func holdsEverything(t *testing.T, s *Store) {
 	output, _, err := s.Output(ctx, session.ID)
 	check(t, err)
 	equal(t, output, want.Output.Text)
+	equal(t, *must(s.Attribution(ctx, "c")), want.Attribution.Attribution)
 	want.Event.Seq, want.Event.Cursor = 1, must(s.Cursor(ctx))
 	equal(t, must(s.Events(ctx, api.EventsRequest{})), []api.Event{*want.Event})
 	equal(t, must(s.Setting(ctx, "listen")), "127.0.0.1:5253")

@@ -68,6 +68,21 @@ func (c Client) Events(ctx context.Context, req api.EventsRequest) ([]api.Event,
 	return opEvents.Call(ctx, c.Dial, req)
 }
 
+// Identify implements api.Agents.
+func (c Client) Identify(ctx context.Context, req api.Attribution) (api.Attribution, error) {
+	return opIdentify.Call(ctx, c.Dial, req)
+}
+
+// Observe implements api.Agents.
+func (c Client) Observe(ctx context.Context, req api.Observation) (api.None, error) {
+	return opObserve.Call(ctx, c.Dial, req)
+}
+
+// Explain implements api.Agents.
+func (c Client) Explain(ctx context.Context, req api.ExplainRequest) (api.Explanation, error) {
+	return opExplain.Call(ctx, c.Dial, req)
+}
+
 // Status implements api.Reporter.
 func (c Client) Status(ctx context.Context, req api.StatusRequest) (api.Status, error) {
 	return opStatus.Call(ctx, c.Dial, req)

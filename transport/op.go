@@ -34,6 +34,8 @@ type request struct {
 	Args json.RawMessage `json:"args,omitempty"`
 	// By is whom a node is acting for. Only the owner's word for it is taken.
 	By string `json:"by,omitempty"`
+	// ReadOnly gives up every right but Read, for this request.
+	ReadOnly bool `json:"read_only,omitempty"`
 }
 
 // Route is an operation bound to the code that performs it.
@@ -112,5 +114,5 @@ func (op Op[Req, Res]) Open(ctx context.Context, dial Dialer, req Req) (*Call, e
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, dial, op.Channel, request{Op: op.Name, Args: args, By: Caller(ctx).Who})
+	return open(ctx, dial, op.Channel, request{Op: op.Name, Args: args, By: Caller(ctx).Who, ReadOnly: Caller(ctx).Right == Read})
 }

@@ -42,6 +42,10 @@ var (
 	opSubscribe = Op[api.SubscribeRequest, api.None]{Name: "subscribe", Channel: ChannelEvents, Right: Read,
 		Ref: func(r *api.SubscribeRequest) *string { return &r.Session }}
 
+	opIdentify = Op[api.Attribution, api.Attribution]{Name: "identify", Channel: ChannelSessions, Right: Admin}
+	opObserve  = Op[api.Observation, api.None]{Name: "observe", Channel: ChannelSessions, Right: Admin}
+	opExplain  = Op[api.ExplainRequest, api.Explanation]{Name: "explain", Channel: ChannelEvents, Right: Read}
+
 	opStatus = Op[api.StatusRequest, api.Status]{Name: "status", Channel: ChannelStatus, Right: Read, Confine: confineStatus}
 
 	opPurge     = Op[api.None, api.PurgeResult]{Name: "purge", Channel: ChannelStatus, Right: Admin}
@@ -58,6 +62,7 @@ func NewServer(s api.Service) *Server {
 		opCreate.Handle(s.Create), opGet.Handle(s.Get), opList.Handle(s.List),
 		opRename.Handle(s.Rename), opStop.Handle(s.Stop), opKill.Handle(s.Kill),
 		opHistory.Handle(s.History), opEvents.Handle(s.Events), subscribeRoute(s),
+		opIdentify.Handle(s.Identify), opObserve.Handle(s.Observe), opExplain.Handle(s.Explain),
 		opStatus.Handle(s.Status),
 		opPurge.Handle(s.Purge), opIdentity.Handle(s.Identity), opListen.Handle(s.Listen),
 		opAuthorize.Handle(s.Authorize), opKeys.Handle(s.Keys), opRevoke.Handle(s.Revoke),

@@ -39,6 +39,9 @@ func (s *Server) Serve(ctx context.Context, channel string, conn io.ReadWriteClo
 	if grant.Right == Admin && req.By != "" {
 		grant.Who = req.By
 	}
+	if req.ReadOnly {
+		grant.Right = min(grant.Right, Read)
+	}
 	if err == nil {
 		err = s.dispatch(WithGrant(ctx, grant), channel, req, stream)
 	}

@@ -76,17 +76,17 @@ func TestTheGate(t *testing.T) {
 	const (
 		reads    = "get list output wait history events subscribe status"
 		controls = " attach exec send rename stop kill"
-		admin    = " purge identity listen authorize keys revoke"
+		admin    = " purge identify observe identity listen authorize keys revoke"
 	)
 	for name, c := range map[string]struct {
 		grant         Grant
 		args, allowed string
 	}{
 		"no grant":                  {Grant{}, `{"read_only":true}`, ""},
-		"read-only":                 {Grant{Right: Read}, `{}`, reads},
-		"read-only, viewing":        {Grant{Right: Read}, `{"read_only":true}`, reads + " attach"},
-		"control":                   {Grant{Right: Control}, `{}`, reads + controls + " create"},
-		"the owner":                 {Owner, `{}`, reads + controls + " create" + admin},
+		"read-only":                 {Grant{Right: Read}, `{}`, reads + " explain"},
+		"read-only, viewing":        {Grant{Right: Read}, `{"read_only":true}`, reads + " explain attach"},
+		"control":                   {Grant{Right: Control}, `{}`, reads + controls + " explain create"},
+		"the owner":                 {Owner, `{}`, reads + controls + " explain create" + admin},
 		"one session, by name":      {Grant{Right: Control, Session: "1aaaaaaa"}, `{"session":"mine"}`, reads + controls},
 		"one session, by prefix":    {Grant{Right: Read, Session: "1aaaaaaa"}, `{"session":"1aaa"}`, reads},
 		"one session, naming other": {Grant{Right: Control, Session: "1aaaaaaa"}, `{"session":"2bbbbbbb"}`, "list status"},

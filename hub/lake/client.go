@@ -101,6 +101,9 @@ func persist[T any](ctx context.Context, call func() (T, error)) (result T, err 
 
 // Attach implements api.Terminals. It outlasts any restart of the node.
 func (c *Client) Attach(ctx context.Context, req api.AttachRequest) (api.Attachment, error) {
+	if limited(ctx) {
+		return c.Service.Attach(ctx, req)
+	}
 	h, err := c.holderOf(ctx, req.Session)
 	if err != nil {
 		return nil, err
@@ -110,6 +113,9 @@ func (c *Client) Attach(ctx context.Context, req api.AttachRequest) (api.Attachm
 
 // Exec implements api.Terminals. It outlasts any restart of the node.
 func (c *Client) Exec(ctx context.Context, req api.ExecRequest, streams api.ExecIO) (api.ExecResult, error) {
+	if limited(ctx) {
+		return c.Service.Exec(ctx, req, streams)
+	}
 	h, err := c.holderOf(ctx, req.Session)
 	if err != nil {
 		return api.ExecResult{}, err

@@ -20,6 +20,8 @@ type measure struct {
 	// take gives one round's figure for a keeper.
 	take   func(*world, keeper) (float64, error)
 	rounds int
+	// peer, if set, gives the figure to compare with, in place of tmux's.
+	peer func(*world) (float64, error)
 	// text, if set, is also sent through a bare PTY, which is the limit for any keeper.
 	text *text
 	// The target is on Lake's figure over tmux's, or with alone on Lake's own.
@@ -34,6 +36,8 @@ func measures() []measure {
 		{name: "CJK text, detached", unit: "MB/s", take: detachedText(cjkText), text: &cjkText, atLeast: 6},
 		{name: "keystroke echo, median", unit: "ms", take: echo, rounds: 11, atMost: 1.25},
 		{name: "printing the version", unit: "ms", take: version, atMost: 3},
+		{name: "lake_exec of true, beside send-keys, wait-for and capture-pane", unit: "ms", take: execTrue, atMost: 0.25},
+		{name: "a hook, beside lake --version", unit: "ms", take: hook, peer: func(w *world) (float64, error) { return version(w, lake{w}) }, atMost: 1.5},
 		{name: "idle holder, 1 session", unit: "MiB PSS", take: idleHolder(1), rounds: 1, alone: true, atMost: 3},
 		{name: "idle holder, 10 sessions", unit: "MiB PSS", take: idleHolder(10), rounds: 1, alone: true, atMost: 3},
 		{name: "idle holder's wake-ups", unit: "in 10 s", take: idleWakeUps, rounds: 1, alone: true},
@@ -63,7 +67,7 @@ func run(binary string, rounds int, only string) (err error) {
 	}
 	defer func() { err = errors.Join(err, w.remove()) }()
 
-	report := "\tbare PTY\tLake\t" + w.peerVersion + "\tratio\ttarget\t\n"
+	report := "\tbare PTY\tLake\t" + w.peerVersion + " or the peer named\tratio\ttarget\t\n"
 	for _, m := range measures() {
 		if !wanted.MatchString(m.name) {
 			continue
@@ -99,7 +103,11 @@ func (m measure) row(w *world) (string, error) {
 			bare = append(bare, figure)
 		}
 		for i, k := range keepers {
-			figure, err := m.take(w, k)
+			take := m.take
+			if i > 0 && m.peer != nil {
+				take = func(w *world, _ keeper) (float64, error) { return m.peer(w) }
+			}
+			figure, err := take(w, k)
 			if err = errors.Join(err, w.endAll()); err != nil {
 				return "", err
 			}

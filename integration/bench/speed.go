@@ -204,10 +204,15 @@ func echo(w *world, k keeper) (float64, error) {
 }
 
 func version(w *world, k keeper) (float64, error) {
+	return timed(100, func() error { return w.command(k.program(), k.version()...).Run() })
+}
+
+// timed gives the median time of a job, in milliseconds.
+func timed(runs int, job func() error) (float64, error) {
 	var times []float64
-	for range 100 {
+	for range runs {
 		began := time.Now()
-		if err := w.command(k.program(), k.version()...).Run(); err != nil {
+		if err := job(); err != nil {
 			return 0, err
 		}
 		times = append(times, milliseconds(began))

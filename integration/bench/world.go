@@ -42,6 +42,8 @@ func newWorld(binary string) (w *world, err error) {
 	w.env = []string{
 		"HOME=" + w.dir, "LAKE_HOME=" + w.dir + "/lake", "TMUX_TMPDIR=" + w.dir,
 		"PATH=/usr/bin:/bin", "SHELL=/bin/bash", "TERM=xterm-256color", "LANG=C.UTF-8",
+		// Whoever runs this, each hook walks the same short tree.
+		fmt.Sprint("LAKE_ANCESTRY_ROOT=", os.Getppid()),
 	}
 	version, err := w.run(w.tmux, "-V")
 	w.peerVersion = strings.TrimSpace(version)

@@ -31,6 +31,14 @@ func Main(m *testing.M) {
 	os.Exit(status)
 }
 
+// Prebuilt makes Binary give this path, for tests that run where Go cannot build.
+// Such tests may ask for no other build.
+func Prebuilt(built int64, path string) {
+	builds.Lock()
+	defer builds.Unlock()
+	builds.done = map[int64]string{built: path}
+}
+
 // Root is the repository's top folder.
 func Root(t testing.TB) string {
 	t.Helper()

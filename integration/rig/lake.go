@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -60,6 +61,8 @@ func New(t testing.TB) *Lake {
 	l.Env = []string{
 		"HOME=" + l.User, "LAKE_HOME=" + l.Home, "PATH=" + dir + "/bin:" + systemPath(), "SHELL=" + Need(t, "bash"),
 		"TERM=xterm-256color", "LANG=C.UTF-8", "ENV=" + l.User + "/.shrc", "TMUX_TMPDIR=" + dir,
+		// An agent that runs these tests is no part of them.
+		"LAKE_ANCESTRY_ROOT=" + strconv.Itoa(os.Getpid()),
 		"GORACE=atexit_sleep_ms=0 log_path=" + dir + "/race",
 	}
 	for name, text := range map[string]string{

@@ -7,6 +7,7 @@ package config
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/lake-terminal/lake/transport/api"
 )
@@ -31,6 +32,23 @@ type Config struct {
 	// Scrollback is how many lines a session keeps above its screen.
 	Scrollback int    `json:"scrollback"`
 	Backend    string `json:"backend"`
+	// Agents are signatures to add to the built-in ones.
+	Agents []Agent `json:"agents"`
+}
+
+// Agent tells how to recognise a provider, built in or new.
+type Agent struct {
+	Name string `json:"name"`
+	// SessionEnv are variables that hold its conversation's id, strongest first.
+	SessionEnv []string `json:"session_env"`
+	// Env are variables that it sets for what it runs, as NAME or NAME=value.
+	Env []string `json:"env"`
+	// Process are names of its program, or of the script that a runtime runs for it.
+	Process []string `json:"process"`
+	// Editor makes this an editor's signature: it tells where a caller is, not who.
+	Editor bool `json:"editor"`
+	// IPCHook are parts of the path of an editor's IPC hook.
+	IPCHook []string `json:"ipc_hook"`
 }
 
 // Default is the configuration of someone who has written none.
@@ -48,9 +66,38 @@ func Load(home string) (Config, error) {
 		field{"login_shell", boolean(&c.LoginShell)},
 		field{"scrollback", integer(&c.Scrollback, 0, MaxScrollback)},
 		field{"backend", oneOf(&c.Backend, api.BackendNative)},
+		field{"agents", list(agent(&c.Agents))},
 	))
 	if err != nil {
 		return Default(), err
 	}
 	return c, nil
+}
+
+func agent(into *[]Agent) decoder {
+	return func(v value) error {
+		var a Agent
+		err := object(
+			field{"name", nonEmptyText(&a.Name)}, field{"session_env", texts(&a.SessionEnv)}, field{"env", texts(&a.Env)},
+			field{"process", texts(&a.Process)}, field{"editor", boolean(&a.Editor)}, field{"ipc_hook", texts(&a.IPCHook)},
+		)(v)
+		switch {
+		case err != nil:
+			return err
+		case a.Name == "":
+			return v.errorf(`%s has no name. Add one, as in "name": "aider"`, v.name)
+		case len(a.SessionEnv)+len(a.Env)+len(a.Process)+len(a.IPCHook) == 0:
+			return v.errorf(`%s has nothing to recognise it by. Add "session_env", "env" or "process"`, v.name)
+		}
+		a.Name = strings.ToLower(a.Name)
+		*into = append(*into, a)
+		return nil
+	}
+}
+
+func texts(into *[]string) decoder {
+	return list(func(v value) error {
+		*into = append(*into, "")
+		return nonEmptyText(&(*into)[len(*into)-1])(v)
+	})
 }

@@ -34,7 +34,7 @@ func TestNothingWrittenGivesDefaults(t *testing.T) {
 	wantPrivacy := Privacy{CommandRetention: 30 * day, EventRetention: 90 * day, OutputLimit: 262144}
 	check := func(configHome, privacyHome string) {
 		t.Helper()
-		if got, err := Load(configHome); err != nil || got != want {
+		if got, err := Load(configHome); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("Load = %+v, %v", got, err)
 		}
 		if got, err := LoadPrivacy(privacyHome); err != nil || !reflect.DeepEqual(got, wantPrivacy) {
@@ -62,7 +62,7 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 		"exponent":        strings.Replace(clean, "500", "5e2", 1),
 		"decimal":         strings.Replace(clean, "500", "500.0", 1),
 	} {
-		if got, err := Load(homeWith(t, FileName, content)); err != nil || got != want {
+		if got, err := Load(homeWith(t, FileName, content)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %+v, %v", name, got, err)
 		}
 	}

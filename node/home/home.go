@@ -124,6 +124,9 @@ func (l Layout) Key() string { return filepath.Join(l.State, "node_key") }
 // Log is the path of the node's log.
 func (l Layout) Log() string { return filepath.Join(l.State, "node.log") }
 
+// Spool holds observations that found no node.
+func (l Layout) Spool() string { return filepath.Join(l.State, "spool") }
+
 // Lock is the file that the running node has locked.
 func (l Layout) Lock() string { return filepath.Join(l.State, "node.lock") }
 

@@ -151,7 +151,7 @@ func (c *client) Write(p []byte) (int, error) {
 	if c.readOnly || c.closed || s.ended() {
 		return len(p), nil
 	}
-	if s.typed(s.withoutLateAnswers(c, p)) {
+	if s.typed(s.withoutLateAnswers(c, p), origin{}) {
 		s.promote(c)
 		s.changed.Broadcast()
 	}

@@ -29,6 +29,7 @@ type capture struct {
 	echo   []byte
 	unsent []byte
 	kept   tail
+	log    *outputLog
 }
 
 // capture takes output for the exec that is running, if one is.
@@ -56,6 +57,7 @@ func (c *capture) flush(attended bool) {
 }
 
 func (c *capture) keep(from int, attended bool) {
+	c.log.add(c.unsent[from:])
 	if c.kept.add(c.unsent[from:]); !attended {
 		c.unsent = c.unsent[:0]
 	}

@@ -20,6 +20,19 @@ type command struct {
 	group int
 }
 
+// origin is who asked for something. The zero value is a person at the terminal.
+type origin struct {
+	by  string
+	who *api.Attribution
+}
+
+func (o origin) agent() *api.Agent {
+	if o.who == nil {
+		return nil
+	}
+	return o.who.Agent
+}
+
 // commands follows what the session runs.
 type commands struct {
 	// marked is what the shell says that it is running.
@@ -98,14 +111,14 @@ func (s *session) startTyped(text string) {
 	if starter {
 		text = ""
 	}
-	s.startCommand(api.Command{Text: text, Source: api.SourceShell}, "")
+	s.startCommand(api.Command{Text: text, Source: api.SourceShell}, s.typing.enteredBy())
 }
 
 // startCommand begins a command, given its text, its source, and its directory
 // if that is not the session's. One with no text is private.
-func (s *session) startCommand(row api.Command, by string) *command {
+func (s *session) startCommand(row api.Command, from origin) *command {
 	row.SessionID, row.State, row.StartedAt = s.id, api.CommandRunning, now()
-	row.Cwd = cmp.Or(row.Cwd, s.state.Session.Cwd)
+	row.Cwd, row.Agent = cmp.Or(row.Cwd, s.state.Session.Cwd), from.agent()
 	c := &command{Command: row, private: row.Text == "", began: time.Now()}
 	if c.Source == api.SourceProcess {
 		s.commands.seen = c
@@ -119,8 +132,8 @@ func (s *session) startCommand(row api.Command, by string) *command {
 	}
 	s.commands.count++
 	c.ID = s.id + "." + strconv.Itoa(s.commands.count)
-	s.record(Record{Command: &c.Command, Event: s.event(api.EventCommandStarted,
-		api.EventData{CommandID: c.ID, Text: c.Text, Cwd: c.Cwd, Source: c.Source, By: by})})
+	s.record(Record{Command: &c.Command, Attribution: from.who, Event: s.event(api.EventCommandStarted,
+		api.EventData{CommandID: c.ID, Text: c.Text, Cwd: c.Cwd, Source: c.Source, By: from.by, Agent: c.Agent})})
 	return c
 }
 
@@ -164,7 +177,7 @@ func (s *session) conclude(c *command) {
 		return
 	}
 	s.record(Record{Command: &c.Command, Event: s.event(api.EventCommandFinished,
-		api.EventData{CommandID: c.ID, Text: c.Text, Source: c.Source, Outcome: &api.Outcome{ExitCode: c.ExitCode}})})
+		api.EventData{CommandID: c.ID, Text: c.Text, Source: c.Source, Agent: c.Agent, Outcome: &api.Outcome{ExitCode: c.ExitCode}})})
 }
 
 func (s *session) title() *string {

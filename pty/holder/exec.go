@@ -16,7 +16,8 @@ import (
 type exec struct {
 	requestID string
 	job       shell.Job
-	by        string
+	from      origin
+	keep      bool
 	// attended is set while a caller waits for it. Others then queue behind it
 	// for as long as it takes.
 	attended bool
@@ -93,7 +94,7 @@ func (s *session) perform(ctx context.Context, req api.ExecRequest, text string,
 		}
 	}
 	e := &exec{
-		requestID: req.RequestID, job: shell.Job{Text: text, Pipe: req.Pipe}, by: transport.Caller(ctx).Who,
+		requestID: req.RequestID, job: shell.Job{Text: text, Pipe: req.Pipe}, from: origin{transport.Caller(ctx).Who, req.Attribution}, keep: req.Keep,
 		attended: true, done: make(chan struct{}), output: capture{raw: req.Raw},
 	}
 	defer func() {
@@ -150,8 +151,8 @@ func (e *exec) finished() bool { return e.command != nil && e.command.State != a
 
 // runFirst runs the command that a session was created with, as soon as the
 // shell can take it, however long that is.
-func (s *session) runFirst(line api.CommandLine, by string) {
-	e := &exec{job: shell.Job{Text: s.shell.Dialect.Text(line), Pager: true}, by: by, done: make(chan struct{})}
+func (s *session) runFirst(line api.CommandLine, from origin) {
+	e := &exec{job: shell.Job{Text: s.shell.Dialect.Text(line), Pager: true}, from: from, done: make(chan struct{})}
 	s.execs.add(e)
 	s.execs.first = e
 	go func() {

@@ -88,7 +88,7 @@ func (s *session) snapshot() State {
 		session.LastOutputAt = new(s.lastOut.UTC().Truncate(time.Millisecond))
 	}
 	if c := s.commands.front(); c != nil && !c.private {
-		session.Command = &c.Text
+		session.Command, state.Driver = &c.Text, c.Agent
 	}
 	switch {
 	case s.ended():
@@ -178,6 +178,10 @@ func (s *session) obey(stream *transport.Stream) (last Directive) {
 		}
 		s.mu.Lock()
 		s.journal.forget(last.Committed)
+		if last.Agent != nil && !s.ended() {
+			s.state.Session.Agent, s.turnAt = last.Agent, time.Now()
+			s.record(Record{Event: s.event(api.EventAgentState, api.EventData{Agent: last.Agent})})
+		}
 		s.changed.Broadcast()
 		done := s.ended() && s.journal.settled()
 		s.mu.Unlock()

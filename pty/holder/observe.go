@@ -198,7 +198,7 @@ func (s *session) inferCommand(top api.Process, others []api.Process) {
 		}
 	}
 	if len(stages) > 0 {
-		s.startCommand(api.Command{Text: strings.Join(stages, " | "), Cwd: cwd, Source: api.SourceProcess}, "").group = group
+		s.startCommand(api.Command{Text: strings.Join(stages, " | "), Cwd: cwd, Source: api.SourceProcess}, s.typing.enteredBy()).group = group
 	}
 }
 

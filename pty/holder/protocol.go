@@ -35,8 +35,11 @@ type Spec struct {
 	Scrollback int             `json:"scrollback"`
 	Command    api.CommandLine `json:"command"`
 	// Preface is shown above the shell's first output.
-	Preface string `json:"preface"`
-	By      string `json:"by"`
+	Preface     string           `json:"preface"`
+	By          string           `json:"by"`
+	Attribution *api.Attribution `json:"attribution"`
+	// Key is handed back in the State.
+	Key string `json:"key"`
 	// Spared may have been started from the session, but are not its own.
 	Spared []proctree.Signature `json:"spared"`
 	Node   NodeAddress          `json:"node"`
@@ -61,6 +64,10 @@ type State struct {
 	Killed  bool        `json:"killed,omitempty"`
 	// Port is the PORT that the session started with.
 	Port string `json:"port,omitempty"`
+	// Key names the conversation that the session was ensured for.
+	Key string `json:"key,omitempty"`
+	// Driver is the agent that started the running command.
+	Driver *api.Agent `json:"driver,omitempty"`
 	// Record is the number of the latest record.
 	Record int64 `json:"record"`
 }
@@ -77,6 +84,8 @@ type Report struct {
 type Record struct {
 	Event   *api.Event   `json:"event,omitempty"`
 	Command *api.Command `json:"command,omitempty"`
+	// Attribution is that of the command, or without one of the session.
+	Attribution *api.Attribution `json:"attribution,omitempty"`
 	// Observed is set when the session's processes have changed.
 	Observed bool `json:"observed,omitempty"`
 }
@@ -85,6 +94,8 @@ type Record struct {
 type Directive struct {
 	// Committed lets the holder forget the records up to this number.
 	Committed int64 `json:"committed,omitempty"`
+	// Agent is one that runs inside the session, as its hooks last showed it.
+	Agent *api.Agent `json:"agent,omitempty"`
 	// Relisten says that the holder's socket may have been deleted.
 	Relisten bool `json:"relisten,omitempty"`
 	// Stopping says that the node is leaving on purpose and should stay down.

@@ -33,6 +33,7 @@ type execs struct {
 	// latest is the last that started. It alone keeps its output.
 	latest *exec
 	known  []*exec
+	logs   []*outputLog
 }
 
 func (q *execs) add(e *exec) {
@@ -186,12 +187,16 @@ func (s *session) startExec() {
 	s.recent.restart(s.screen.Cursor())
 	if q.latest != nil {
 		q.latest.output.kept.drop()
+		q.latest.output.log = nil
 		q.latest.job.Text, q.latest.command.Text = "", ""
 	}
 	q.remove(e)
 	q.triggered, q.running, q.latest = nil, e, e
 	s.prompt.phase = phaseBusy
-	e.command = s.startCommand(api.Command{Text: e.job.Text, Source: api.SourceExec}, e.by)
+	e.command = s.startCommand(api.Command{Text: e.job.Text, Source: api.SourceExec}, e.from)
+	if e.keep {
+		e.output.log = q.keep(e.command.ID)
+	}
 }
 
 // showCommand writes the real command over the line that started it.

@@ -53,8 +53,9 @@ func (s *session) Send(ctx context.Context, req api.SendRequest) (api.Sent, erro
 		return sent, err
 	}
 	// From here on the message is typed whole, even if its sender leaves.
-	s.typeMessage(context.WithoutCancel(ctx), req.Text, pressed)
-	s.record(Record{Event: s.event(api.EventSessionInput, api.EventData{By: transport.Caller(ctx).Who})})
+	from := origin{transport.Caller(ctx).Who, req.Attribution}
+	s.typeMessage(context.WithoutCancel(ctx), req.Text, pressed, from)
+	s.record(Record{Event: s.event(api.EventSessionInput, api.EventData{By: from.by, Agent: from.agent()})})
 	s.changed.Broadcast()
 	return sent, nil
 }
@@ -95,19 +96,19 @@ func (s *session) checkSend(text []byte) error {
 	return nil
 }
 
-func (s *session) typeMessage(ctx context.Context, text []byte, pressed []keys.Key) {
+func (s *session) typeMessage(ctx context.Context, text []byte, pressed []keys.Key, from origin) {
 	atPrompt := s.prompt.phase == phasePrompt
 	// A shell, and a terminal that edits the line itself, never guess at pastes.
 	paced := !atPrompt && !s.terminal.Discipline().Canonical
 	if len(text) > 0 {
-		s.typed(s.asPaste(text))
+		s.typed(s.asPaste(text), from)
 		if paced && len(pressed) > 0 {
 			s.pauseAfterRead(ctx, pasteGap)
 		}
 	}
 	for i, key := range pressed {
 		modes := s.screen.Modes()
-		s.typed(key.Bytes(keys.Encoding{AppCursor: modes.AppCursor, Kitty: modes.KittyFlags != 0}))
+		s.typed(key.Bytes(keys.Encoding{AppCursor: modes.AppCursor, Kitty: modes.KittyFlags != 0}), from)
 		if key == (keys.Key{Rune: 0x1b}) && i+1 < len(pressed) {
 			s.pauseAfterRead(ctx, escapeGap)
 		}

@@ -36,8 +36,10 @@ type session struct {
 	screen   *screen.Screen
 	state    State
 	started  time.Time
-	lastOut  time.Time
-	ending   *ending
+	// turnAt is when the agent inside last changed state.
+	turnAt  time.Time
+	lastOut time.Time
+	ending  *ending
 
 	prompt   promptState
 	commands commands
@@ -57,7 +59,7 @@ func open(spec Spec) (*session, error) {
 	s := &session{
 		id: spec.Session.ID, shell: shell.New(spec.Session.Shell, spec.Dir), home: lookupEnv(spec.Env, "HOME"), spared: spec.Spared, scrollback: spec.Scrollback,
 		sending: make(chan struct{}, 1), started: time.Now(),
-		state: State{Session: spec.Session, BootID: proctree.BootID(), Port: lookupEnv(spec.Env, "PORT")},
+		state: State{Session: spec.Session, BootID: proctree.BootID(), Port: lookupEnv(spec.Env, "PORT"), Key: spec.Key},
 	}
 	s.changed.L = &s.mu
 	s.journal.node = spec.Node
@@ -76,12 +78,12 @@ func open(spec Spec) (*session, error) {
 	}
 	defer s.mu.Unlock()
 
-	s.record(Record{Event: s.event(api.EventSessionCreated, api.EventData{
-		Name: valueOf(spec.Session.Name), Cwd: spec.Session.Cwd, Shell: spec.Session.Shell, By: spec.By,
+	s.record(Record{Attribution: spec.Attribution, Event: s.event(api.EventSessionCreated, api.EventData{
+		Name: valueOf(spec.Session.Name), Cwd: spec.Session.Cwd, Shell: spec.Session.Shell, By: spec.By, Agent: spec.Session.Agent,
 	})})
 	s.reviveNodeAfter(handover)
 	if !spec.Command.IsZero() {
-		s.runFirst(spec.Command, spec.By)
+		s.runFirst(spec.Command, origin{spec.By, spec.Attribution})
 	}
 	return s, nil
 }
@@ -232,15 +234,6 @@ func (s *session) unlocked(do func()) {
 	s.mu.Unlock()
 	defer s.mu.Lock()
 	do()
-}
-
-// Output implements api.Terminals.
-func (s *session) Output(_ context.Context, req api.OutputRequest) (api.Output, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	text := s.screen.Text(screen.TextOptions{Lines: req.Lines, Visible: req.Screen, Styled: req.Raw})
-	s.observeAfter(outputDelay)
-	return api.Output{SessionID: s.id, Output: text}, nil
 }
 
 // Rename serves opRename.

@@ -2,6 +2,7 @@ package holder
 
 import (
 	"bytes"
+	"reflect"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -19,6 +20,18 @@ type typing struct {
 	// may yet read them.
 	ahead   bool
 	pasting bool
+	// sender is whose send is being typed, and entered who pressed the last Enter.
+	sender, entered origin
+	// mixed is set when several people's or agents' lines may be waiting to be read.
+	mixed bool
+}
+
+// enteredBy is who a command that starts now is known to be from.
+func (t *typing) enteredBy() origin {
+	if t.mixed {
+		return origin{}
+	}
+	return t.entered
 }
 
 // line is what has been typed since the last Enter.
@@ -98,8 +111,9 @@ func (t *typing) onPrompt(p shell.Prompt) {
 
 // typed writes what a person or a send has typed, and reports whether any of it
 // was a key and not the terminal's own report.
-func (s *session) typed(input []byte) (pressed bool) {
+func (s *session) typed(input []byte, from origin) (pressed bool) {
 	t, d := &s.typing, s.terminal.Discipline()
+	t.sender = from
 	for rest := input; len(rest) > 0; {
 		token, _ := keys.Split(rest)
 		rest = rest[len(token):]
@@ -131,6 +145,8 @@ func (s *session) press(key string, d pty.Discipline) {
 	case t.pasting && !d.Canonical:
 		t.line.touched = true
 	case key == "\r" || key == "\n":
+		t.mixed = p.phase != phasePrompt && (t.mixed || !reflect.DeepEqual(t.entered.agent(), t.sender.agent()))
+		t.entered = t.sender
 		if p.phase == phasePrompt {
 			p.phase, p.submitted = phaseBusy, t.line
 			s.recent.awaitCommand = p.Commands

@@ -115,9 +115,22 @@ func (s *session) condition(until string) (func() (bool, time.Duration), error) 
 	case "idle":
 		return s.idles, nil
 	case "turn":
-		return nil, api.Errorf(api.CodeUnsupported, "Lake knows of no agent in session %q, so it cannot see a turn end. Use --wait idle or --wait match=REGEX", s.state.Session.Label())
+		return s.turns(), nil
 	}
 	return nil, api.Errorf(api.CodeInvalid, "cannot wait for %.40q. Use exit, idle, turn or match=REGEX (of at most %d bytes)", until, maxPattern)
+}
+
+// turns also ends with the command, since an agent may exit without a word.
+func (s *session) turns() func() (bool, time.Duration) {
+	exited := s.exits()
+	return func() (bool, time.Duration) {
+		agent := s.state.Session.Agent
+		if agent != nil && (agent.State == api.AgentDone || agent.State == api.AgentWaiting) && s.turnAt.After(s.typing.last) &&
+			(s.commands.marked == nil || s.turnAt.After(s.commands.marked.began)) {
+			return true, 0
+		}
+		return exited()
+	}
 }
 
 func (s *session) idles() (bool, time.Duration) {

@@ -5,6 +5,7 @@
 package proctree
 
 import (
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,6 +31,9 @@ type status struct {
 	zombie        bool
 	// active is set while the process runs or waits for a disk.
 	active bool
+	// name is set where it comes at no cost.
+	name     string
+	terminal bool
 }
 
 // Identify gives the identity of the process that has pid now.
@@ -62,6 +66,47 @@ func Cwd(pid int) string {
 func Args(pid int) []string {
 	args, _ := handle(pid).CmdlineSlice()
 	return args
+}
+
+// Environ gives a process's variables, or nothing if the system does not tell.
+func Environ(pid int) []string {
+	env, _ := handle(pid).Environ()
+	return env
+}
+
+// All lists every pid.
+func All() (pids []int) {
+	all, _ := process.Pids()
+	for _, pid := range all {
+		pids = append(pids, int(pid))
+	}
+	return pids
+}
+
+// Describe gives a live process, and whether it has a terminal.
+func Describe(pid int) (p api.Process, onTerminal, ok bool) {
+	s, ok := statusOf(pid)
+	if !ok || s.zombie {
+		return p, false, false
+	}
+	if s.name == "" {
+		s.name, _ = handle(pid).Name()
+	}
+	return api.Process{PID: pid, PPID: s.parent, Name: s.name, Args: Args(pid), Start: s.start}, s.terminal, true
+}
+
+// Ancestors yields a process, then its parent, and so on up.
+func Ancestors(pid int) iter.Seq[api.Process] {
+	const most = 64
+	return func(yield func(api.Process) bool) {
+		for range most {
+			p, _, ok := Describe(pid)
+			if !ok || !yield(p) || p.PPID == pid {
+				return
+			}
+			pid = p.PPID
+		}
+	}
 }
 
 // Tree chooses the processes under some roots.
@@ -124,10 +169,9 @@ func (t Tree) Processes() []api.Process {
 // scanChildren finds children by reading the whole process table once.
 func scanChildren() func(pid int) []int {
 	children := map[int][]int{}
-	pids, _ := process.Pids()
-	for _, pid := range pids {
-		if s, ok := statusOf(int(pid)); ok {
-			children[s.parent] = append(children[s.parent], int(pid))
+	for _, pid := range All() {
+		if s, ok := statusOf(pid); ok {
+			children[s.parent] = append(children[s.parent], pid)
 		}
 	}
 	return func(pid int) []int { return children[pid] }

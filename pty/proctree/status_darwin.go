@@ -19,6 +19,7 @@ func statusOf(pid int) (status, bool) {
 	return status{
 		parent: int(info.Eproc.Ppid), group: int(info.Eproc.Pgid),
 		start: info.Proc.P_starttime.Nano(), zombie: info.Proc.P_stat == stateZombie,
+		terminal: info.Eproc.Tdev != -1,
 	}, true
 }
 

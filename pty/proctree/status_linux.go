@@ -26,18 +26,21 @@ func statusOf(pid int) (status, bool) {
 
 // The fields of /proc/PID/stat, counted from the one after the name.
 const (
-	fieldState  = 0
-	fieldParent = 1
-	fieldGroup  = 2
-	fieldStart  = 19
+	fieldState    = 0
+	fieldParent   = 1
+	fieldGroup    = 2
+	fieldTerminal = 4
+	fieldStart    = 19
 )
 
 func parseStat(line []byte) (s status, ok bool) {
 	// The name may hold spaces and brackets.
-	fields := strings.Fields(string(line[bytes.LastIndexByte(line, ')')+1:]))
-	if len(fields) <= fieldStart {
+	open, end := bytes.IndexByte(line, '('), bytes.LastIndexByte(line, ')')
+	fields := strings.Fields(string(line[end+1:]))
+	if len(fields) <= fieldStart || end < open+1 {
 		return s, false
 	}
+	s.name, s.terminal = string(line[open+1:end]), fields[fieldTerminal] != "0"
 	s.zombie = fields[fieldState] == "Z" || fields[fieldState] == "X"
 	s.active = fields[fieldState] == "R" || fields[fieldState] == "D"
 	s.parent, _ = strconv.Atoi(fields[fieldParent])

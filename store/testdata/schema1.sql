@@ -96,3 +96,10 @@ CREATE TABLE outputs (
 	text       TEXT NOT NULL
 ) STRICT;
 INSERT INTO outputs VALUES ('1aaaaaaa', 'done' || char(10) || '');
+CREATE TABLE attributions (
+	id   TEXT PRIMARY KEY, -- a session's or a command's
+	data TEXT NOT NULL     -- JSON
+) STRICT;
+CREATE TRIGGER command_purged AFTER DELETE ON commands BEGIN DELETE FROM attributions WHERE id = old.id; END;
+CREATE TRIGGER session_purged AFTER DELETE ON sessions BEGIN DELETE FROM attributions WHERE id = old.id; END;
+INSERT INTO attributions VALUES ('c', '{"initiator":"agent","reason":"why","evidence":[{"kind":"hook","detail":"seen","won":true}]}');

@@ -14,6 +14,7 @@ const (
 	EventSessionLost     = "session.lost"
 	EventCommandStarted  = "command.started"
 	EventCommandFinished = "command.finished"
+	EventAgentState      = "agent.state"
 	EventSSHLogin        = "ssh.login"
 	EventSSHRefused      = "ssh.refused"
 	EventStoreRecovered  = "store.recovered"
@@ -42,6 +43,7 @@ type EventData struct {
 	Source    CommandSource `json:"source,omitempty"`
 	// Outcome is there on the events that end a command or a session.
 	*Outcome
+	Agent *Agent `json:"agent,omitempty"`
 	// By is who acted: "local", or "ssh:" and a key's fingerprint.
 	By          string `json:"by,omitempty"`
 	ReadOnly    bool   `json:"read_only,omitempty"`

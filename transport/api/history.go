@@ -15,11 +15,13 @@ const (
 // CommandSource says how Lake learnt of a command.
 type CommandSource string
 
-// The sources of a command: the shell's marks, an exec, or the process tree.
+// The sources of a command: the shell's marks, an exec, the process tree, or an
+// agent's hook.
 const (
 	SourceShell   CommandSource = "shell"
 	SourceExec    CommandSource = "exec"
 	SourceProcess CommandSource = "process"
+	SourceHook    CommandSource = "hook"
 )
 
 // Command is one line of history.

@@ -7,6 +7,7 @@ type Service interface {
 	Sessions
 	Terminals
 	Events
+	Agents
 	Reporter
 	Admin
 }

@@ -16,8 +16,13 @@ const (
 // Live reports whether the session's shell is still there.
 func (s SessionState) Live() bool { return s == SessionIdle || s == SessionRunning }
 
-// BackendNative is a session whose terminal is kept by one of Lake's holders.
-const BackendNative = "native"
+// The backends. Only a native session has a terminal that Lake keeps. The others
+// are observed, through a program's process or an agent's hooks.
+const (
+	BackendNative  = "native"
+	BackendProcess = "process"
+	BackendHook    = "hook"
+)
 
 // Initiator says what kind of caller started a session.
 type Initiator string
@@ -77,13 +82,14 @@ func (s Session) Label() string {
 	return s.ID
 }
 
-// Agent identifies the coding agent behind a session or a command.
-type Agent struct {
-	Provider string  `json:"provider"`
-	Session  *string `json:"session"`
-	Surface  *string `json:"surface"`
-	Source   string  `json:"source"`
-	State    string  `json:"state"`
+// NoTerminal is the error for working in a session that Lake only observes, and nil
+// for any other.
+func (s Session) NoTerminal() error {
+	through := map[string]string{BackendHook: "an agent's hooks", BackendProcess: "its process"}[s.Backend]
+	if through == "" {
+		return nil
+	}
+	return Errorf(CodeUnsupported, "Lake only observes session %s, through %s, and has no terminal for it. See its commands with: lake --history --session %[1]s", s.ID, through)
 }
 
 // Process is a process that was seen in a session.
@@ -145,7 +151,8 @@ type SessionRef struct {
 // CreateRequest describes a new session. Every field is optional.
 type CreateRequest struct {
 	Name string `json:"name,omitempty"`
-	// Ensure returns the live session with this name, if there is one.
+	// Ensure returns the live session with this name, if there is one. With no
+	// name, it returns the one that was ensured for the calling agent's conversation.
 	Ensure bool `json:"ensure,omitempty"`
 	// Cwd is an absolute path. The default is the home directory.
 	Cwd   string `json:"cwd,omitempty"`
@@ -165,8 +172,9 @@ type CreateRequest struct {
 	Beside string `json:"beside,omitempty"`
 	// Resume names an ended session whose name, shell, last directory and saved
 	// output the new one takes.
-	Resume    string    `json:"resume,omitempty"`
-	Initiator Initiator `json:"initiator,omitempty"`
+	Resume string `json:"resume,omitempty"`
+	// Attribution is who is asking. Without one, it is a person.
+	Attribution *Attribution `json:"attribution,omitempty"`
 }
 
 // ListRequest chooses sessions. Killed sessions are never listed.

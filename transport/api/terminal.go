@@ -67,6 +67,10 @@ type ExecRequest struct {
 	Raw bool `json:"raw,omitempty"`
 	// Pipe connects the command to the caller's streams, not to the terminal.
 	Pipe bool `json:"pipe,omitempty"`
+	// Keep has the session hold on to the output, for Output to page through.
+	Keep bool `json:"keep,omitempty"`
+	// Attribution is who is asking. Without one, it is a person.
+	Attribution *Attribution `json:"attribution,omitempty"`
 }
 
 // ExecIO is the caller's side of an exec. Every field is optional.
@@ -105,6 +109,8 @@ type SendRequest struct {
 	Enter   bool   `json:"enter,omitempty"`
 	// Keys are named as in tmux: Enter, C-c, Escape, Up, F5, M-x.
 	Keys []string `json:"keys,omitempty"`
+	// Attribution goes to the commands that this starts.
+	Attribution *Attribution `json:"attribution,omitempty"`
 }
 
 // Sent says which session was typed into.
@@ -119,6 +125,13 @@ type OutputRequest struct {
 	Lines int `json:"lines,omitempty"`
 	// Screen gives just the visible rows, one line each.
 	Screen bool `json:"screen,omitempty"`
+	// CommandID reads the kept output of one exec, in place of the scrollback.
+	CommandID string `json:"command_id,omitempty"`
+	// Cursor is from an earlier Output, to go on from there. With CommandID it is an
+	// offset in bytes, in decimal.
+	Cursor string `json:"cursor,omitempty"`
+	// MaxBytes bounds a page of an exec's output, which ends with a line if it can.
+	MaxBytes int `json:"max_bytes,omitempty"`
 	// Raw keeps colours and styles.
 	Raw bool `json:"raw,omitempty"`
 }
@@ -127,6 +140,13 @@ type OutputRequest struct {
 type Output struct {
 	SessionID string `json:"session_id"`
 	Output    string `json:"output"`
+	// Cursor is where the next read goes on from. In the scrollback, that is the
+	// start of the line that the terminal's cursor is on.
+	Cursor string `json:"cursor"`
+	// Offset and Total place a page in an exec's output so far, in bytes. Offset is
+	// past the cursor that was given if that part is no longer kept.
+	Offset int64 `json:"offset,omitempty"`
+	Total  int64 `json:"total,omitempty"`
 	// Saved is set when the session has ended and this is its stored output.
 	Saved bool `json:"saved"`
 }

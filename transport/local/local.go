@@ -27,7 +27,7 @@ func Dialer(path string) transport.Dialer {
 			return nil, ctx.Err()
 		case errors.Is(err, fs.ErrPermission):
 			return nil, api.Errorf(api.CodeDenied,
-				"not allowed to connect to %s. Run lake as the user who owns it, outside any sandbox", path)
+				"not allowed to connect to %s. Run lake as the user who owns it. From an agent's sandbox, use Lake's MCP tools, such as lake_exec, which run outside it", path)
 		}
 		return nil, api.Errorf(api.CodeUnavailable, "nothing answers at %s (%v). See what runs with: lake --list", path, rootCause(err))
 	}

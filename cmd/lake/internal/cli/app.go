@@ -54,6 +54,8 @@ func Main(args []string) int {
 	switch {
 	case len(args) > 0 && args[0] == holder.Mode:
 		return a.report(holder.Main(os.Stdin, os.Stdout), args)
+	case len(args) > 0 && args[0] == "--hook":
+		return a.hookMain(args[1:])
 	case len(args) > 0 && args[0] == holder.NodeMode:
 		return serveDetached()
 	}
@@ -70,7 +72,7 @@ func (a *app) report(err error, args []string) int {
 	}
 	a.say("%v", err)
 	switch {
-	case a.line.action.name == "--exec", a.line.action.run == nil && slices.Contains(args, "--exec"):
+	case a.line.action.name == "--exec", a.line.action.name == "--run", a.line.action.run == nil && slices.Contains(args, "--exec"):
 		return statusExecFailure
 	case api.CodeOf(err) == api.CodeInvalid:
 		return statusUsage
@@ -145,6 +147,14 @@ func (a *app) configure() error {
 		return errors.New(err.Error()) // without its code, since it is no fault of usage
 	}
 	return nil
+}
+
+func loadSettings() (config.Config, error) {
+	dir, err := home.Dir("")
+	if err != nil {
+		return config.Config{}, err
+	}
+	return config.Load(dir)
 }
 
 func prefixKey(name, dir string) (keys.Key, error) {

@@ -45,9 +45,6 @@ func (a *app) namedSession(ctx context.Context) (*api.Session, error) {
 	if line.literal || len(words) == 0 {
 		return nil, nil
 	}
-	if words[0] == "explain" || words[0] == "test" && len(words) > 1 && words[1] == "integration" {
-		return nil, usagef("%q is a word of Lake's own, which this version has no use for. To run it as a command, put -- before it", words[0])
-	}
 	if line.has("--name") {
 		return nil, nil
 	}
@@ -120,6 +117,9 @@ func (a *app) view(ctx context.Context) error {
 
 // attach goes to a session, or with nil to the picker.
 func (a *app) attach(ctx context.Context, session *api.Session, readOnly bool) error {
+	if session != nil && session.NoTerminal() != nil {
+		return session.NoTerminal()
+	}
 	if session != nil && !session.State.Live() {
 		return api.Errorf(api.CodeEnded, "session %q has ended (%s). Start a new shell in its place with: lake %s --resume", session.Label(), session.State, session.ID)
 	}

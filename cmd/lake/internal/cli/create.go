@@ -21,8 +21,6 @@ func (a *app) createRequest() (api.CreateRequest, error) {
 	}
 	if a.Terminal != nil {
 		req.Size = a.Terminal.Size()
-	} else if a.Getenv("CI") != "" {
-		req.Initiator = api.InitiatorAutomation
 	}
 	var err error
 	if a.line.has("--size") {
@@ -58,6 +56,7 @@ func (a *app) create(ctx context.Context, req api.CreateRequest, err error, then
 	if err != nil {
 		return err
 	}
+	req.Attribution = a.caller(ctx)
 	session, err := a.service.Create(ctx, req)
 	if err == nil && session.ResumedFrom != nil && req.Resume != "" {
 		a.say("%s is a new shell in %s. What ran in session %s has not come back", session.Label(), session.Cwd, *session.ResumedFrom)
@@ -91,9 +90,6 @@ func (a *app) newDetached(ctx context.Context) error {
 }
 
 func (a *app) ensure(ctx context.Context) error {
-	if !a.line.has("--name") {
-		return usagef("--ensure needs a name. Write: lake --ensure --name NAME")
-	}
 	req, err := a.createRequest()
 	req.Ensure = true
 	return a.create(ctx, req, err, false)
@@ -112,7 +108,7 @@ func (a *app) resume(ctx context.Context) error {
 }
 
 func (a *app) createBeside(ctx context.Context, beside string) (api.Session, error) {
-	req := api.CreateRequest{Beside: beside, Env: a.Env, Size: a.Terminal.Size()}
+	req := api.CreateRequest{Beside: beside, Env: a.Env, Size: a.Terminal.Size(), Attribution: a.caller(ctx)}
 	if a.login == nil {
 		req.Umask = console.Umask()
 	}

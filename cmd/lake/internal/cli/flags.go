@@ -55,7 +55,7 @@ func createOptions(more ...string) []string {
 
 // flags is a function so that a run which needs no table builds none.
 func flags() []flag {
-	return slices.Concat(sessionFlags(), insideFlags(), historyFlags(), sshFlags(), nodeFlags())
+	return slices.Concat(sessionFlags(), insideFlags(), historyFlags(), agentFlags(), sshFlags(), nodeFlags())
 }
 
 func inGroup(group string, rows ...flag) []flag {

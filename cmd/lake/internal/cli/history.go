@@ -24,7 +24,7 @@ func (a *app) history(ctx context.Context) error {
 		Failed: line.has("--failed"), Since: since, Limit: limit,
 	})
 	return show(a, commands, err, func(commands []api.Command) error {
-		t := table{header: []string{"STARTED", "SESSION", "EXIT", "TOOK", "DIRECTORY", "COMMAND"}, toned: 2}
+		t := table{header: []string{"STARTED", "SESSION", "AGENT", "EXIT", "TOOK", "DIRECTORY", "COMMAND"}, toned: 3}
 		label := a.labels(ctx)
 		for _, c := range commands {
 			exit, took, tone := tui.Or(c.ExitCode), "-", tonePlain
@@ -37,7 +37,7 @@ func (a *app) history(ctx context.Context) error {
 			if c.FinishedAt != nil {
 				took = tui.Span(c.FinishedAt.Sub(c.StartedAt))
 			}
-			t.add(tone, clock(c.StartedAt), label(c.SessionID), exit, took, tui.Folder(c.Cwd, a.Getenv("HOME")), c.Text)
+			t.add(tone, clock(c.StartedAt), label(c.SessionID), tui.Agent(c.Agent), exit, took, tui.Folder(c.Cwd, a.Getenv("HOME")), c.Text)
 		}
 		defer a.mentionLimit(len(commands))
 		return a.printTable(t, "no commands match")
@@ -94,6 +94,9 @@ func details(d api.EventData) string {
 	var parts []string
 	if d.Outcome != nil {
 		parts = append(parts, "exit "+tui.Or(d.ExitCode))
+	}
+	if d.Agent != nil {
+		parts = append(parts, strings.TrimSuffix(tui.Agent(d.Agent)+" "+d.Agent.State, " "+api.AgentUnknown))
 	}
 	if d.By != "" {
 		d.By = "by " + d.By

@@ -22,7 +22,7 @@ func (a *app) exec(ctx context.Context) error {
 	}
 	req := api.ExecRequest{
 		Session: line.session, Command: command(line.rest), RequestID: rand.Text(), TimeoutMS: timeout,
-		Pipe: line.has("--pipe"), Raw: line.has("--raw"),
+		Pipe: line.has("--pipe"), Raw: line.has("--raw"), Attribution: a.caller(ctx),
 	}
 	var streams api.ExecIO
 	switch {
@@ -105,6 +105,7 @@ func (a *app) sendKeys(ctx context.Context) error {
 }
 
 func (a *app) typeIn(ctx context.Context, req api.SendRequest) error {
+	req.Attribution = a.caller(ctx)
 	sent, err := a.service.Send(ctx, req)
 	return show(a, sent, err, func(api.Sent) error { return nil })
 }

@@ -41,6 +41,13 @@ func parse(args []string, sessionForm bool) (commandLine, error) {
 	if err != nil {
 		return *line, err
 	}
+	if own, operands := ownWord(words); own.run != nil && line.action.run == nil && !line.literal {
+		line.action = own
+		if err := p.readOperands(operands); err != nil {
+			return *line, err
+		}
+		return *line, line.check()
+	}
 	line.words = words
 	followed := len(words) > 1 && p.find(words[1]).session && !line.has("--name")
 	if len(words) > 0 && !line.literal && (line.action.session || sessionForm && followed && line.action.run == nil) {
@@ -56,6 +63,26 @@ func parse(args []string, sessionForm bool) (commandLine, error) {
 		line.action = attachAction()
 	}
 	return *line, line.check()
+}
+
+// ownWord gives the action that the first words name, if they are Lake's own.
+func ownWord(words []string) (action flag, operands []string) {
+	for _, f := range wordActions() {
+		if name := strings.Fields(f.name); slices.Equal(words[:min(len(words), len(name))], name) {
+			return f, words[len(name):]
+		}
+	}
+	return action, nil
+}
+
+// readOperands takes words and flags in any order.
+func (p *parser) readOperands(args []string) (err error) {
+	for {
+		if args, err = p.readFlags(args); err != nil || len(args) == 0 {
+			return err
+		}
+		p.line.rest, args = append(p.line.rest, args[0]), args[1:]
+	}
 }
 
 func (p *parser) find(word string) flag {

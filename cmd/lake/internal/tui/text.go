@@ -106,9 +106,22 @@ func Folder(dir, home string) string {
 	return dir
 }
 
+// Agent names an agent, with the end of its conversation's id. The starts of some
+// providers' ids are only the time.
+func Agent(agent *api.Agent) string {
+	switch {
+	case agent == nil:
+		return "-"
+	case agent.Session == nil:
+		return agent.Provider
+	}
+	id := []rune(*agent.Session)
+	return agent.Provider + ":" + string(id[max(len(id)-6, 0):])
+}
+
 // SessionHeader names the cells of SessionRow.
 func SessionHeader() []string {
-	return []string{"ID", "NAME", "STATE", "CLIENTS", "AGE", "DIRECTORY", "COMMAND"}
+	return []string{"ID", "NAME", "STATE", "AGENT", "CLIENTS", "AGE", "DIRECTORY", "COMMAND"}
 }
 
 // SessionRow describes a session in a list.
@@ -117,9 +130,12 @@ func SessionRow(s api.Session, home string) []string {
 	if s.ExitCode != nil {
 		state += " " + Or(s.ExitCode)
 	}
+	if s.Backend != api.BackendNative {
+		state += " (" + s.Backend + ")"
+	}
 	if s.Command != nil {
 		command = *s.Command
 	}
 	age := Span(max(time.Since(s.CreatedAt), time.Second))
-	return []string{s.ID, Or(s.Name), state, Or(&s.Clients), age, Folder(s.Cwd, home), command}
+	return []string{s.ID, Or(s.Name), state, Agent(s.Agent), Or(&s.Clients), age, Folder(s.Cwd, home), command}
 }

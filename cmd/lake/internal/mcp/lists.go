@@ -1,0 +1,186 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+const (
+	usualRows = 20
+	// mostRows is more than the budget has room for.
+	mostRows = 500
+)
+
+type rowLimit struct {
+	Limit int `json:"limit,omitempty" jsonschema:"How many of the latest: 20 by default."`
+}
+
+func (l rowLimit) rows() (int, error) {
+	if l.Limit < 0 {
+		return 0, errors.New("limit is negative. Give a number of rows, or leave it out")
+	}
+	return min(cmp.Or(l.Limit, usualRows), mostRows), nil
+}
+
+// fitRows masks as many of the first rows as the budget has room for.
+func fitRows[T any](rows []T, mask func(T) T) (shown []T, note string) {
+	shown = []T{}
+	size := 0
+	for _, row := range rows {
+		row = mask(row)
+		encoded, _ := json.Marshal(row) // it was decoded from JSON
+		if size += len(encoded); size > budget && len(shown) > 0 {
+			return shown, fmt.Sprintf("Only %d of %d fit in one result.", len(shown), len(rows))
+		}
+		shown = append(shown, row)
+	}
+	return shown, ""
+}
+
+func listing[T any](rows []T, line func(T) string, none, note string) string {
+	var text strings.Builder
+	for _, row := range rows {
+		text.WriteString(line(row) + "\n")
+	}
+	return cmp.Or(strings.TrimSpace(text.String()+note), none)
+}
+
+type sessionsArgs struct {
+	Host string `json:"host,omitempty" jsonschema:"Only this machine's sessions."`
+}
+
+type sessionsResult struct {
+	Sessions []api.Session `json:"sessions"`
+	Note     string        `json:"note,omitempty"`
+}
+
+func (r sessionsResult) text() string {
+	return listing(r.Sessions, sessionLine, "There are no sessions.", r.Note)
+}
+
+func (c *call) sessions(ctx context.Context, args sessionsArgs) (r sessionsResult, err error) {
+	if err := c.checkHost(ctx, args.Host); err != nil {
+		return r, err
+	}
+	sessions, err := c.node.List(ctx, api.ListRequest{})
+	if args.Host != "" && args.Host != "local" {
+		sessions = slices.DeleteFunc(sessions, func(s api.Session) bool { return s.Host != args.Host })
+	}
+	r.Sessions, r.Note = fitRows(sessions, c.mask.session)
+	return r, err
+}
+
+func sessionLine(s api.Session) string {
+	line := s.ID
+	if s.Name != nil {
+		line += fmt.Sprintf(" %q", *s.Name)
+	}
+	line += fmt.Sprintf(": %s%s, %s in %s on %s, started by %s", s.State, exitClause(s.ExitCode), cmp.Or(s.Shell, s.Backend), s.Cwd, s.Host, s.Initiator)
+	line += agentClause(s.Agent)
+	if s.Clients > 0 {
+		line += fmt.Sprintf(", %d attached", s.Clients)
+	}
+	if s.Attention != "" && s.Attention != api.AttentionNone {
+		line += ", attention " + s.Attention
+	}
+	if s.Stale {
+		line += ", host unreachable"
+	}
+	if s.State.Live() && !s.Reconnectable {
+		line += ", only observed: it takes no input"
+	}
+	if s.Command != nil {
+		line += fmt.Sprintf(", command %q", *s.Command)
+	}
+	return line
+}
+
+func exitClause(code *int) string {
+	if code == nil {
+		return ""
+	}
+	return fmt.Sprint(", exit code ", *code)
+}
+
+func agentClause(agent *api.Agent) string {
+	if agent == nil {
+		return ""
+	}
+	clause := ", agent " + agent.Provider
+	if agent.Session != nil {
+		clause += " in conversation " + *agent.Session
+	}
+	if agent.State != "" && agent.State != api.AgentUnknown {
+		clause += " (" + agent.State + ")"
+	}
+	return clause
+}
+
+type commandsArgs struct {
+	rowLimit
+	SessionID string `json:"session_id,omitempty" jsonschema:"Only this session's commands. Default: those of every session."`
+}
+
+type commandsResult struct {
+	Commands []api.Command `json:"commands"`
+	Note     string        `json:"note,omitempty"`
+}
+
+func (r commandsResult) text() string {
+	return listing(r.Commands, func(c api.Command) string {
+		return fmt.Sprintf("%s %s %q: %s%s, session %s, in %s on %s%s",
+			c.StartedAt.Format(time.RFC3339), c.ID, c.Text, c.State, exitClause(c.ExitCode), c.SessionID, c.Cwd, c.Host, agentClause(c.Agent))
+	}, "There are no commands.", r.Note)
+}
+
+func (c *call) commands(ctx context.Context, args commandsArgs) (r commandsResult, err error) {
+	limit, err := args.rows()
+	if err != nil {
+		return r, err
+	}
+	commands, err := c.node.History(ctx, api.HistoryRequest{Session: args.SessionID, Limit: limit})
+	r.Commands, r.Note = fitRows(commands, c.mask.command)
+	return r, err
+}
+
+type eventsArgs struct {
+	rowLimit
+	Filter string `json:"filter,omitempty" jsonschema:"Only events whose type starts so, such as session, command.finished or agent."`
+}
+
+type eventsResult struct {
+	Events []api.Event `json:"events"`
+	Note   string      `json:"note,omitempty"`
+}
+
+func (r eventsResult) text() string {
+	return listing(r.Events, func(e api.Event) string {
+		line := e.Time.Format(time.RFC3339) + " " + e.Type + " on " + e.Host
+		if e.SessionID != nil {
+			line += " in session " + *e.SessionID
+		}
+		data, _ := json.Marshal(e.Data) // it was decoded from JSON
+		return line + " " + string(data)
+	}, "No events match.", r.Note)
+}
+
+func (c *call) events(ctx context.Context, args eventsArgs) (r eventsResult, err error) {
+	limit, err := args.rows()
+	if err != nil {
+		return r, err
+	}
+	events, err := c.node.Events(ctx, api.EventsRequest{Type: args.Filter, Limit: limit})
+	// The latest are the ones to keep.
+	slices.Reverse(events)
+	r.Events, r.Note = fitRows(events, c.mask.event)
+	slices.Reverse(r.Events)
+	return r, err
+}

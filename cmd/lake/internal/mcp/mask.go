@@ -1,0 +1,87 @@
+package mcp
+
+import (
+	"strings"
+
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// The context that is read on each side of a cut, so that a secret which the cut
+// divides is still recognised. It covers a large private key.
+const (
+	margin      = 8 << 10
+	marginLines = 128
+)
+
+// longestField bounds a command's text in a list.
+const longestField = 1000
+
+// masker hides the secrets in a text.
+type masker func(string) string
+
+// within masks part as it reads between its neighbours. The result is always a
+// piece of the masked whole, so where it is cut cannot reveal anything.
+func (m masker) within(before, part, after string) string {
+	text := before + part + after
+	whole := m(text)
+	if whole == text {
+		return part
+	}
+	before, after = m(before), m(after)
+	start := 0
+	for start < min(len(whole), len(before)) && whole[start] == before[start] {
+		start++
+	}
+	whole = whole[start:]
+	end := len(whole)
+	for i := len(after); end > 0 && i > 0 && whole[end-1] == after[i-1]; i-- {
+		end--
+	}
+	return whole[:end]
+}
+
+// brief masks a text, and then shortens it.
+func (m masker) brief(text string, limit int) string {
+	if text = m(text); len(text) > limit {
+		return text[:runeStart(text, limit)] + "…"
+	}
+	return text
+}
+
+func (m masker) optional(text *string) *string {
+	if text == nil {
+		return nil
+	}
+	return new(m.brief(*text, longestField))
+}
+
+// The node masks what it stores, but a pattern may be newer than a record.
+
+func (m masker) session(s api.Session) api.Session {
+	s.Cwd, s.Name, s.Title, s.Command = m(s.Cwd), m.optional(s.Name), m.optional(s.Title), m.optional(s.Command)
+	s.Project, s.WorkingCopy = m.optional(s.Project), m.optional(s.WorkingCopy)
+	// One parallel build must not crowd every other session out of a list.
+	const mostProcesses = 10
+	s.Processes = s.Processes[:min(len(s.Processes), mostProcesses)]
+	for i, p := range s.Processes {
+		line := strings.Join(p.Args, " ")
+		if shown := m.brief(line, longestField/4); shown != line {
+			s.Processes[i].Args = strings.Fields(shown)
+		}
+		s.Processes[i].Name = m(p.Name)
+	}
+	return s
+}
+
+func (m masker) command(c api.Command) api.Command {
+	c.Text, c.Cwd = m.brief(c.Text, longestField), m(c.Cwd)
+	return c
+}
+
+func (m masker) event(e api.Event) api.Event {
+	d := &e.Data
+	for _, field := range []*string{&d.Name, &d.Cwd, &d.Text, &d.Reason, &d.Path} {
+		*field = m.brief(*field, longestField)
+	}
+	return e
+}

@@ -1,0 +1,109 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// target is the argument of every tool that works on one session.
+type target struct {
+	SessionID string `json:"session_id,omitempty" jsonschema:"A session's id or name, or HOST:ID. Default: the one set by lake_default, else the only live session."`
+}
+
+var errNoSession = errors.New("there is no live session. Call lake_exec with a command, which starts one, or lake_new")
+
+// resolve never picks among several sessions, since one may be a person's.
+func (c *call) resolve(ctx context.Context, t target) (string, error) {
+	if t.SessionID != "" {
+		return t.SessionID, nil
+	}
+	if id := c.preferred.Load(); id != nil {
+		return *id, nil
+	}
+	sessions, err := c.node.List(ctx, api.ListRequest{})
+	if err != nil {
+		return "", err
+	}
+	sessions = slices.DeleteFunc(sessions, func(s api.Session) bool { return !s.State.Live() || !s.Reconnectable })
+	switch {
+	case len(sessions) == 1:
+		return sessions[0].ID, nil
+	case len(sessions) == 0 && c.readOnly:
+		return "", errors.New("there is no live session. lake_sessions lists those that ended")
+	case len(sessions) == 0:
+		return "", errNoSession
+	}
+	way := "Pass session_id, or call lake_default to choose one or lake_new to start your own"
+	if c.readOnly {
+		way = "Pass session_id"
+	}
+	return "", fmt.Errorf("%d sessions are live. %s:\n%s", len(sessions), way, listing(sessions, sessionLine, "", ""))
+}
+
+// resolveOrStart gives an agent with no session one of its own.
+func (c *call) resolveOrStart(ctx context.Context, t target, who *api.Attribution) (string, error) {
+	id, err := c.resolve(ctx, t)
+	if !errors.Is(err, errNoSession) {
+		return id, err
+	}
+	c.starting.Lock()
+	defer c.starting.Unlock()
+	if id, err = c.resolve(ctx, t); !errors.Is(err, errNoSession) {
+		return id, err
+	}
+	req, err := createRequest(createArgs{}, who)
+	if err != nil {
+		return "", err
+	}
+	req.Ensure = who.Agent != nil
+	session, err := c.node.Create(ctx, req)
+	return session.ID, err
+}
+
+type defaultResult struct {
+	SessionID string `json:"session_id"`
+}
+
+func (r defaultResult) text() string { return "The default session is " + r.SessionID + "." }
+
+func (c *call) setDefault(ctx context.Context, args target) (defaultResult, error) {
+	ref, err := c.resolve(ctx, args)
+	if err != nil {
+		return defaultResult{}, err
+	}
+	session, err := c.node.Get(ctx, api.SessionRef{Session: ref})
+	switch {
+	case err != nil:
+		return defaultResult{}, err
+	case !session.State.Live():
+		return defaultResult{}, api.Errorf(api.CodeEnded, "session %q has ended, so it cannot be the default", session.Label())
+	case !session.Reconnectable:
+		return defaultResult{}, fmt.Errorf("session %q is only observed, and has no terminal to work in. Start one with lake_new", session.Label())
+	}
+	c.preferred.Store(&session.ID)
+	return defaultResult{session.ID}, nil
+}
+
+// checkHost refuses a host that the node does not know, so that a mistyped name
+// never means this machine.
+func (c *call) checkHost(ctx context.Context, name string) error {
+	if name == "" || name == "local" {
+		return nil
+	}
+	status, err := c.node.Status(ctx, api.StatusRequest{})
+	if err != nil {
+		return err
+	}
+	var known []string
+	for _, host := range status.Hosts {
+		known = append(known, host.Name)
+	}
+	if slices.Contains(known, name) {
+		return nil
+	}
+	return fmt.Errorf("no host %.64q. Leave host out, or use one of %q", name, known)
+}

@@ -1,0 +1,81 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+)
+
+// execTrue is what it costs an agent to run a command and learn its result.
+func execTrue(w *world, k keeper) (float64, error) {
+	if err := w.start(k, "s"); err != nil {
+		return 0, err
+	}
+	if _, ours := k.(lake); !ours {
+		return timed(100, func() error {
+			_, sent := w.run(w.tmux, k.enter("s", "true; "+w.tmux+" wait-for -S done")...)
+			_, waited := w.run(w.tmux, "wait-for", "done")
+			_, read := w.run(w.tmux, k.screen("s")...)
+			return errors.Join(sent, waited, read)
+		})
+	}
+
+	server := w.command(w.lake, "--mcp")
+	in, badIn := server.StdinPipe()
+	out, badOut := server.StdoutPipe()
+	if err := errors.Join(badIn, badOut, server.Start()); err != nil {
+		return 0, err
+	}
+	defer func() { _, _ = in.Close(), server.Wait() }()
+	replies, id := bufio.NewReader(out), 0
+	ask := func(method, params, wanted string) error {
+		id++
+		_, err := fmt.Fprintf(in, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", id, method, params)
+		if reply, _ := replies.ReadString('\n'); err == nil && !strings.Contains(reply, wanted) {
+			err = fmt.Errorf("%s gave %q", method, reply)
+		}
+		return err
+	}
+	if err := ask("initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"claude-code","version":"1"}}`, "lake-terminal"); err != nil {
+		return 0, err
+	}
+	return timed(100, func() error {
+		return ask("tools/call", `{"name":"lake_exec","arguments":{"command":"true","session_id":"s"}}`, `"exit_code":0`)
+	})
+}
+
+// hook times calls that start and finish commands, with the node running.
+func hook(w *world, _ keeper) (float64, error) {
+	const runs = 100
+	if _, err := w.run(w.lake, "--list"); err != nil {
+		return 0, err
+	}
+	var pipes []*os.File
+	for i := range runs {
+		r, pipe, err := os.Pipe()
+		if err != nil {
+			return 0, err
+		}
+		defer func() { _ = r.Close() }()
+		_, err = io.WriteString(pipe, fmt.Sprintf(`{"session_id":"s","transcript_path":"/t","cwd":"/src","hook_event_name":%q,"tool_name":"Bash",`+
+			`"tool_use_id":"%d","tool_input":{"command":"go test ./..."},"tool_response":{"stdout":"ok"}}`, []string{"PreToolUse", "PostToolUse"}[i%2], i/2))
+		if err = errors.Join(err, pipe.Close()); err != nil {
+			return 0, err
+		}
+		pipes = append(pipes, r)
+	}
+	figure, err := timed(runs, func() error {
+		cmd := w.command(w.lake, "--hook", "claude")
+		cmd.Stdin, pipes = pipes[0], pipes[1:]
+		return cmd.Run()
+	})
+	if history, _ := w.run(w.lake, "--history", "--json"); err == nil && strings.Count(history, `"exit_code":0`) != runs/2 {
+		err = errors.New("not every call was recorded")
+	}
+	return figure, err
+}

@@ -1,0 +1,79 @@
+//go:build unix
+
+package rig
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/lake-terminal/lake/pty/shell"
+)
+
+// Agent is a shell under an agent's name. What it is told to do runs as its child.
+type Agent struct {
+	*exec.Cmd
+	l   *Lake
+	in  io.WriteCloser
+	out *bufio.Reader
+}
+
+// StandIn gives the path of a shell that has this name.
+func (l *Lake) StandIn(name string) string {
+	l.T.Helper()
+	path := l.Dir + "/bin/" + name
+	if _, err := os.Lstat(path); err != nil {
+		l.Check(os.Symlink(Need(l.T, "dash"), path))
+	}
+	return path
+}
+
+// Agent starts a stand-in with this name and these arguments.
+func (l *Lake) Agent(name string, args ...string) *Agent {
+	l.T.Helper()
+	a := &Agent{Cmd: l.Command(l.StandIn(name), append([]string{"-s"}, args...)...), l: l}
+	out, err := a.StdoutPipe()
+	l.Check(err)
+	a.in, err = a.StdinPipe()
+	l.Check(err)
+	l.Check(a.Start())
+	a.out = bufio.NewReader(out)
+	return a
+}
+
+// Do runs shell text, and gives its output.
+func (a *Agent) Do(text string) string {
+	a.l.T.Helper()
+	_, err := fmt.Fprintf(a.in, "{ %s\n} </dev/null 2>&1; printf '\\0'\n", text)
+	a.l.Check(err)
+	output, err := a.out.ReadString(0)
+	a.l.Check(err)
+	return strings.TrimSpace(strings.TrimSuffix(output, "\x00"))
+}
+
+// Fields are those of a JSON object.
+type Fields map[string]any
+
+// HookCommand is shell text that gives a provider's hook this payload.
+func HookCommand(provider string, payload Fields) string {
+	text, _ := json.Marshal(payload)
+	return "printf %s " + shell.Posix.Quote(string(text)) + " | lake --hook " + provider
+}
+
+// Hook calls a provider's hook, and expects it to say nothing.
+func (a *Agent) Hook(provider string, payload Fields) {
+	a.l.T.Helper()
+	if said := a.Do(HookCommand(provider, payload)); said != "" {
+		a.l.T.Fatalf("the hook said %q", said)
+	}
+}
+
+// Quit has it exit without a word to its hooks.
+func (a *Agent) Quit() {
+	_ = a.in.Close()
+	_ = a.Wait()
+}

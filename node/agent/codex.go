@@ -1,0 +1,104 @@
+package agent
+
+import (
+	"bytes"
+	"io"
+	"os"
+
+	"github.com/lake-terminal/lake/node/config"
+	"github.com/lake-terminal/lake/pty/proctree"
+)
+
+func codex() Provider {
+	return Provider{
+		Agent: config.Agent{
+			Name: "codex", SessionEnv: []string{"CODEX_SESSION_ID", "CODEX_THREAD_ID"},
+			Env: []string{"CODEX_TOOL_CALL_ID", "CODEX_CI", "CODEX_SANDBOX"}, Process: []string{"codex"},
+		},
+		Packages: []string{"/@openai/codex/bin/"}, MCPClients: []string{"codex"}, Daemon: "app-server",
+		Private: []string{"CODEX_"}, Settings: []string{"CODEX_HOME"},
+		fromMCP: codexCall, hook: codexHook,
+		setup: func(path string) Installation {
+			install := grouped(".codex/hooks.json", hookCommand(path, "codex"), hookSeconds,
+				"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "Interrupt", "SubagentStop")
+			install.Notice = "Codex skips these hooks until you approve them: start codex, and accept its review. " +
+				"Inside its sandbox it reaches Lake only through the MCP tools, which run outside that sandbox."
+			return install
+		},
+	}
+}
+
+func codexDaemon() proctree.Signature {
+	return proctree.Signature{Program: "codex", Args: []string{"app-server", "--managed-daemon"}}
+}
+
+func codexCall(meta []byte) (session, callID string) {
+	call := decoded[struct {
+		Session string `json:"sessionId"`
+		ID      string `json:"callId"`
+	}](meta)
+	return call.Session, call.ID
+}
+
+func codexHook(p *payload) (n news) {
+	switch p.Event {
+	case "PreToolUse":
+		n = toolNews(p, "Bash", started())
+	case "PostToolUse":
+		// It looks the same whatever the status, which is only in the transcript.
+		n = toolNews(p, "Bash", finished(""))
+	default:
+		return lifecycle(p)
+	}
+	n.transcript = p.Transcript
+	return n
+}
+
+// transcriptTail is how much of a transcript's end is searched.
+const transcriptTail = 8 << 20
+
+// LookUpExitCode finds one call's exit code in a Codex transcript, and keeps
+// nothing else of it. It gives nil if that is not there, or not there yet.
+func LookUpExitCode(transcript, callID string) *int {
+	info, err := os.Stat(transcript)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := os.Open(transcript)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	// The line is nearly always among the last, so the search widens from there.
+	for size := int64(64 << 10); ; size *= 16 {
+		size = min(size, transcriptTail, info.Size())
+		tail, _ := io.ReadAll(io.NewSectionReader(file, info.Size()-size, size))
+		if code := exitCodeIn(tail, callID); code != nil || size == min(transcriptTail, info.Size()) {
+			return code
+		}
+	}
+}
+
+func exitCodeIn(transcript []byte, callID string) *int {
+	type entry struct {
+		Type    string `json:"type"`
+		Payload struct {
+			Type string `json:"type"`
+			Item struct {
+				Type     string `json:"type"`
+				ID       string `json:"id"`
+				ExitCode *int   `json:"exit_code"`
+			} `json:"item"`
+		} `json:"payload"`
+	}
+	for line := range bytes.Lines(transcript) {
+		if !bytes.Contains(line, []byte(callID)) || !bytes.Contains(line, []byte("CommandExecution")) {
+			continue
+		}
+		e := decoded[entry](line)
+		if item := e.Payload.Item; e.Type == "event_msg" && e.Payload.Type == "item_completed" && item.Type == "CommandExecution" && item.ID == callID {
+			return item.ExitCode
+		}
+	}
+	return nil
+}

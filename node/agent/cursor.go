@@ -1,0 +1,59 @@
+package agent
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/lake-terminal/lake/node/config"
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+func cursor() Provider {
+	return Provider{
+		Agent: config.Agent{
+			Name: "cursor", SessionEnv: []string{"CURSOR_SESSION_ID", "CURSOR_CONVERSATION_ID"},
+			Env: []string{"CURSOR_AGENT"}, Process: []string{"cursor-agent"},
+		},
+		Packages: []string{"/cursor-agent/versions/"}, MCPClients: []string{"cursor"}, InEditor: true,
+		Private: []string{"CURSOR_"}, hook: cursorHook,
+		claims: func(p *payload, _ environment) bool { return p.CursorVersion != "" },
+		setup: func(path string) Installation {
+			// One event that Cursor does not know voids the whole file.
+			events := []string{"sessionStart", "sessionEnd", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure", "stop"}
+			entry := hookEntry{Command: hookCommand(path, "cursor"), Timeout: hookSeconds}
+			return Installation{Path: ".cursor/hooks.json", Layout: LayoutFlat, Events: events, Command: entry.Command, Content: hooksJSON(1, events, entry)}
+		},
+	}
+}
+
+type cursorPayload struct {
+	CursorVersion string   `json:"cursor_version"`
+	Conversation  string   `json:"conversation_id"`
+	Roots         []string `json:"workspace_roots"`
+	ErrorMessage  string   `json:"error_message"`
+	Duration      *float64 `json:"duration"`
+}
+
+func cursorHook(p *payload) news {
+	n := lifecycle(p)
+	var call api.ShellCall
+	// Through Claude's hooks, the events and the tool may have Claude's names.
+	switch strings.ToLower(p.Event) {
+	case "pretooluse":
+		call = started()
+	case "posttooluse":
+		call = finished("")
+		call.ExitCode = decoded[struct {
+			ExitCode *int `json:"exitCode"`
+		}]([]byte(decoded[string](p.Output))).ExitCode
+	case "posttoolusefailure":
+		_, line := lastLine(p.ErrorMessage)
+		call = failed(afterLast(line, "exit code "))
+	}
+	if call.Phase != "" {
+		call.DurationMS = milliseconds(p.Duration)
+		n = toolNews(p, map[bool]string{true: "Bash", false: "Shell"}[p.Tool == "Bash"], call)
+	}
+	n.session, n.cwd = p.Conversation, cmp.Or(append([]string{p.Cwd}, p.Roots...)...)
+	return n
+}

@@ -1,0 +1,46 @@
+package agent
+
+import (
+	"strings"
+
+	"github.com/lake-terminal/lake/node/config"
+)
+
+func devin() Provider {
+	return Provider{
+		Agent: config.Agent{
+			Name: "devin", SessionEnv: []string{"DEVIN_SESSION_ID"},
+			Env: []string{"CHISEL_SESSION_DB", "AI_AGENT=devin_*"}, Process: []string{"devin"},
+		},
+		MCPClients: []string{"devin"}, InEditor: true, Private: []string{"DEVIN_", "CHISEL_"}, hook: devinHook,
+		// Claude Code always names a transcript, even when Devin has started it.
+		claims: func(p *payload, env environment) bool {
+			return p.Transcript == "" && (env.has("DEVIN_PROJECT_DIR") || env.has("AI_AGENT=devin_*") || p.Tool == "exec")
+		},
+		setup: func(path string) Installation {
+			// One event that Devin does not know voids the whole file.
+			return grouped(".config/devin/config.json", hookCommand(path, "devin"), hookSeconds,
+				"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
+		},
+	}
+}
+
+type devinResponse struct {
+	Output string `json:"output"`
+}
+
+func devinHook(p *payload) news {
+	switch p.Event {
+	case "PreToolUse":
+		return toolNews(p, "exec", started())
+	case "PostToolUse":
+		// What "success" means for a failing command is not known, so it is not used.
+		_, line := lastLine(p.Response.Output)
+		code, found := strings.CutPrefix(line, "Exit code: ")
+		if !found {
+			code = ""
+		}
+		return toolNews(p, "exec", finished(code))
+	}
+	return lifecycle(p)
+}

@@ -1,0 +1,84 @@
+package agent
+
+import (
+	"cmp"
+	_ "embed" // for the plugin
+	"encoding/json"
+	"strings"
+
+	"github.com/lake-terminal/lake/node/config"
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+//go:embed opencode.js
+var opencodePlugin string
+
+func opencode() Provider {
+	return Provider{
+		// Lake's plugin sets the session's variable.
+		Agent:      config.Agent{Name: "opencode", SessionEnv: []string{"OPENCODE_SESSION_ID"}, Env: []string{"OPENCODE", "OPENCODE_PID"}, Process: []string{"opencode"}},
+		MCPClients: []string{"opencode"}, hook: opencodeHook,
+		setup: func(path string) Installation {
+			quoted, _ := json.Marshal(path)
+			return Installation{
+				Path: ".config/opencode/plugins/lake-terminal.js", Layout: LayoutOwn,
+				Content: strings.Replace(opencodePlugin, `"lake"`, string(quoted), 1),
+			}
+		},
+	}
+}
+
+// opencodePayload is a plugin's callback, with its arguments.
+type opencodePayload struct {
+	Hook string `json:"hook"`
+	// Root is the conversation that a sub-agent's belongs to.
+	Root     string `json:"root"`
+	Callback struct {
+		Tool    string    `json:"tool"`
+		Session string    `json:"sessionID"`
+		CallID  string    `json:"callID"`
+		Args    toolInput `json:"args"`
+	} `json:"input"`
+	Result struct {
+		Args     toolInput `json:"args"`
+		Metadata struct {
+			Exit *int `json:"exit"`
+		} `json:"metadata"`
+	} `json:"output"`
+	Bus struct {
+		Type       string `json:"type"`
+		Properties struct {
+			Session string `json:"sessionID"`
+			Info    struct {
+				Directory string `json:"directory"`
+				Parent    string `json:"parentID"`
+			} `json:"info"`
+		} `json:"properties"`
+	} `json:"event"`
+}
+
+func opencodeHook(p *payload) (n news) {
+	in, bus := p.Callback, p.Bus.Properties
+	p.Tool, p.CallID, p.Input.Command = in.Tool, in.CallID, cmp.Or(p.Result.Args.Command, in.Args.Command)
+	switch cmp.Or(p.Bus.Type, p.Hook) {
+	case "tool.execute.before":
+		n = toolNews(p, "bash", started())
+	case "tool.execute.after":
+		n = toolNews(p, "bash", api.ShellCall{Phase: api.CallFinished, ExitCode: p.Result.Metadata.Exit})
+	case "chat.message":
+		n.kind = api.ObservedPrompt
+	case "session.created":
+		n.kind, n.cwd = api.ObservedStart, bus.Info.Directory
+	case "session.idle":
+		n.kind = api.ObservedTurnEnd
+	case "permission.asked":
+		n.kind = api.ObservedWaiting
+	case "permission.replied":
+		n.kind = api.ObservedWork
+	}
+	own := cmp.Or(in.Session, bus.Session)
+	if n.session = cmp.Or(p.Root, bus.Info.Parent, own); n.session != own {
+		n.subagent = own
+	}
+	return n
+}

@@ -1,0 +1,98 @@
+package agent
+
+import (
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/lake-terminal/lake/node/config"
+	"github.com/lake-terminal/lake/pty/proctree"
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// The variables by which a caller says who it is.
+const (
+	explicitAgent   = "LAKE_AGENT"
+	explicitSession = "LAKE_AGENT_SESSION"
+	// RootVariable holds a pid. That process and those above it are no evidence,
+	// which lets a test that an agent runs play a person.
+	RootVariable = "LAKE_ANCESTRY_ROOT"
+)
+
+// Scene is all that there is to go on.
+type Scene struct {
+	Env []string
+	// Ancestors start with the caller's parent.
+	Ancestors []api.Process
+	MCP       *MCPCall
+	Custom    []config.Agent
+
+	// hook is set when the caller is a provider's hook.
+	hook *Hook
+}
+
+// MCPCall is what an MCP client says of itself and of one tool call.
+type MCPCall struct {
+	// Client is its clientInfo.name.
+	Client string
+	// Meta is the call's _meta object, as JSON.
+	Meta []byte
+}
+
+// Here is this process's scene.
+func Here(custom []config.Agent) Scene {
+	root, _ := strconv.Atoi(os.Getenv(RootVariable))
+	scene := Scene{Env: os.Environ(), Custom: custom}
+	for process := range proctree.Ancestors(os.Getppid()) {
+		if process.PID == root {
+			break
+		}
+		if scene.Ancestors = append(scene.Ancestors, process); sessionHeldBy(process) != "" {
+			break
+		}
+	}
+	return scene
+}
+
+// sessionHeldBy gives the id of the session that a holder keeps. Whatever is above
+// a holder merely started Lake.
+func sessionHeldBy(p api.Process) string {
+	if len(p.Args) == 3 && p.Args[1] == "--holder" && api.IsSessionID(p.Args[2]) {
+		return p.Args[2]
+	}
+	return ""
+}
+
+// ancestry is what a caller's ancestors say, as far up as they can be trusted.
+type ancestry struct {
+	// agents are the providers found, nearest first, each with its process.
+	agents    []*Provider
+	processes []api.Process
+	// editor is set if one was reached. Whatever started it is not the caller.
+	editor *Provider
+	// shared is set if an agent's daemon was reached. Whatever started that, and the
+	// terminal variables that it got, are someone else's.
+	shared bool
+	inside string
+}
+
+func trace(ancestors []api.Process, providers, editors []Provider) (a ancestry) {
+	for _, process := range ancestors {
+		if a.inside = sessionHeldBy(process); a.inside != "" {
+			break
+		}
+		if a.editor = editorOf(process, editors, providers); a.editor != nil {
+			break
+		}
+		i := slices.IndexFunc(providers, func(p Provider) bool { return p.runs(process) })
+		if i < 0 {
+			continue
+		}
+		p := &providers[i]
+		a.agents, a.processes = append(a.agents, p), append(a.processes, process)
+		if a.shared = p.Daemon != "" && slices.Contains(process.Args, p.Daemon); a.shared {
+			break
+		}
+	}
+	return a
+}

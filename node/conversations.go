@@ -1,0 +1,283 @@
+package node
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/lake-terminal/lake/node/spool"
+	"github.com/lake-terminal/lake/pty/holder"
+	"github.com/lake-terminal/lake/store"
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+const (
+	// forgetAfter is how long an ended conversation is kept, for news that comes late.
+	forgetAfter = 10 * time.Minute
+	// recentTools is how many tool calls an MCP call can be matched with.
+	recentTools = 64
+)
+
+// hooks is what agents' hooks have told the node. Its lock comes before the node's.
+type hooks struct {
+	mu            sync.Mutex
+	conversations map[string]*conversation
+	// spooled are the spool's files that are on their way to the database.
+	spooled sync.Map
+}
+
+// conversation is one of an agent's, and the session that stands for it.
+type conversation struct {
+	who       api.Attribution
+	bootID    string
+	sessionID string
+	state     string
+	heard     time.Time
+	ended     bool
+	tools     []string
+	calls     []*call
+}
+
+// conversationOf finds the one that a caller is in, and says how.
+func (h *hooks) conversationOf(who api.Attribution) (found *conversation, how string) {
+	var sameProcess []*conversation
+	for _, c := range h.conversations {
+		switch {
+		case c.who.Agent.Provider != who.Agent.Provider:
+		case who.CallID != "" && slices.Contains(c.tools, who.CallID) && (found == nil || c.heard.After(found.heard)):
+			found = c
+		case !c.ended && !who.Shared && who.Process.PID != 0 && c.who.Process == who.Process:
+			sameProcess = append(sameProcess, c)
+		}
+	}
+	switch named := h.conversations[conversationKey(who)]; {
+	case named != nil && !named.ended && (found == nil || slices.Contains(named.tools, who.CallID)):
+		return nil, "" // what the caller said of itself stands
+	case found != nil:
+		return found, "a hook announced the call " + who.CallID
+	case len(sameProcess) == 1 && (who.Agent.Session == nil || named != nil):
+		return sameProcess[0], "the same process's hooks are"
+	}
+	return nil, ""
+}
+
+// Observe implements api.Agents. It never waits for the database.
+func (n *Node) Observe(_ context.Context, o api.Observation) (api.None, error) {
+	n.hooks.mu.Lock()
+	defer n.hooks.mu.Unlock()
+	n.drainSpool()
+	n.observe(o)
+	return api.None{}, nil
+}
+
+// drainSpool takes what hooks left while no node answered. Each file goes once
+// what it says is committed.
+func (n *Node) drainSpool() {
+	for _, path := range spool.List(n.Layout.Spool()) {
+		if _, taken := n.hooks.spooled.LoadOrStore(path, true); taken {
+			continue
+		}
+		if o, err := spool.Read(path); err == nil {
+			n.observe(o)
+		}
+		n.writer.add(store.Change{}, func() {
+			if spool.Remove(path) {
+				n.hooks.spooled.Delete(path)
+			}
+		})
+	}
+}
+
+// catchUp lets a reader see all that has been reported.
+func (n *Node) catchUp(ctx context.Context) {
+	n.hooks.mu.Lock()
+	n.drainSpool()
+	n.hooks.mu.Unlock()
+	n.writer.flush(ctx)
+}
+
+func (n *Node) observe(o api.Observation) {
+	if o.Time = o.Time.Truncate(time.Millisecond); o.Kind == api.ObservedRun {
+		n.observeRun(o)
+		return
+	}
+	c := n.conversationFor(o)
+	if c == nil {
+		return
+	}
+	c.heard = o.Time
+	if id := o.Attribution.CallID; id != "" && !slices.Contains(c.tools, id) {
+		c.tools = append(c.tools[max(len(c.tools)-recentTools+1, 0):], id)
+	}
+	for _, news := range o.Calls {
+		n.applyCall(c, o, news)
+	}
+	switch o.Kind {
+	case api.ObservedPrompt, api.ObservedTurnEnd:
+		// Esc tells a hook nothing, so what is still open at a turn's edge was cut short.
+		n.closeCalls(c, o.Time, func(k *call) bool { return k.subagent == o.Subagent && !k.background && k.transcript == "" })
+		n.lookUpAgain(c)
+	case api.ObservedEnd:
+		n.endConversation(c, o.Time)
+	default:
+	}
+	n.lookUpExitCodes(c, o.Time)
+	n.showState(c, o)
+}
+
+func (n *Node) conversationFor(o api.Observation) *conversation {
+	key := conversationKey(o.Attribution)
+	if key == "" {
+		return nil
+	}
+	c := n.hooks.conversations[key]
+	switch {
+	case c == nil && o.Kind == api.ObservedEnd:
+		return nil
+	case c == nil:
+	case !c.ended && (c.who.Process == o.Attribution.Process || !n.gone(c.bootID, c.who.Process)):
+		return c
+	case !c.ended:
+		n.endConversation(c, o.Time)
+	case o.Kind != api.ObservedStart && o.Kind != api.ObservedPrompt && (c.who.Process == o.Attribution.Process || o.Kind == api.ObservedEnd):
+		return c // late news
+	}
+	c = &conversation{who: o.Attribution, bootID: o.BootID, sessionID: o.Attribution.Inside, state: api.AgentUnknown}
+	if old := n.hooks.conversations[key]; old != nil {
+		c.calls = old.calls
+	}
+	n.hooks.conversations[key] = c
+	n.mu.Lock()
+	inside := n.sessions[c.sessionID] != nil
+	n.mu.Unlock()
+	if inside {
+		c.state = "" // so that the session hears of its agent at once
+	} else {
+		c.sessionID = newID()
+		n.startObserved(c.sessionID, api.BackendHook, o, o.Attribution.Process)
+	}
+	return c
+}
+
+func (n *Node) endConversation(c *conversation, at time.Time) {
+	if c.ended {
+		return
+	}
+	n.lookUpAgain(c)
+	n.closeCalls(c, at, func(*call) bool { return true })
+	if c.state != api.AgentDone {
+		n.setState(c, api.AgentUnknown, at)
+	}
+	c.ended = true
+	n.endObserved(c.sessionID, at, nil)
+}
+
+// showState brings the session up to date with its conversation.
+func (n *Node) showState(c *conversation, o api.Observation) {
+	state := c.state
+	switch {
+	case o.Kind == api.ObservedWaiting:
+		state = api.AgentWaiting
+	case o.Kind == api.ObservedTurnEnd && o.Subagent == "":
+		state = api.AgentDone
+	case o.Kind == api.ObservedPrompt, o.Kind == api.ObservedWork:
+		state = api.AgentWorking
+	case state == "":
+		state = api.AgentUnknown
+	}
+	n.setState(c, state, o.Time)
+	n.showCommand(c)
+}
+
+func (n *Node) setState(c *conversation, state string, at time.Time) {
+	if state == c.state || c.ended {
+		return
+	}
+	c.state = state
+	agent := withState(c.who.Agent, state)
+	event := &api.Event{Time: at, Type: api.EventAgentState, SessionID: new(c.sessionID), Data: api.EventData{Agent: agent}}
+	n.alter(c.sessionID, event, func(s *api.Session) { s.Agent = agent })
+
+	// A session with a holder hears of its agent from here, and records that itself.
+	n.mu.Lock()
+	var link *holder.Link
+	if e := n.sessions[c.sessionID]; e != nil {
+		link = e.link
+	}
+	n.mu.Unlock()
+	if link != nil {
+		link.Tell(holder.Directive{Agent: agent})
+	}
+}
+
+// showCommand makes a hook session's state that of its latest open call.
+func (n *Node) showCommand(c *conversation) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	e := n.sessions[c.sessionID]
+	if e == nil || !observed(e.state.Session) || !e.state.Session.State.Live() {
+		return
+	}
+	s := &e.state.Session
+	s.State, s.Command = api.SessionIdle, nil
+	for _, k := range c.calls {
+		if k.State == api.CommandRunning {
+			s.State, s.Command = api.SessionRunning, new(k.Text)
+		}
+	}
+}
+
+func (n *Node) inspectConversations() {
+	for key, c := range n.hooks.conversations {
+		switch at := now(); {
+		case c.ended && at.Sub(c.heard) > forgetAfter:
+			delete(n.hooks.conversations, key)
+		case c.ended:
+		case n.gone(c.bootID, c.who.Process):
+			n.endConversation(c, at)
+		default:
+			n.lookUpExitCodes(c, at)
+			n.closeVanishedCalls(c, at)
+			n.showCommand(c)
+		}
+	}
+}
+
+// recall rebuilds the conversations that were under way when the last node left.
+func (n *Node) recall(ctx context.Context, live []store.Session) error {
+	restore := func(id, sessionID, bootID string) (*conversation, error) {
+		who, err := read(ctx, n, func() (*api.Attribution, error) { return n.store.Attribution(ctx, id) })
+		if who == nil || who.Agent == nil {
+			return nil, err
+		}
+		key := conversationKey(*who)
+		if n.hooks.conversations[key] == nil {
+			n.hooks.conversations[key] = &conversation{who: *who, bootID: bootID, sessionID: sessionID, state: api.AgentUnknown, heard: now()}
+		}
+		return n.hooks.conversations[key], nil
+	}
+	for _, row := range live {
+		if row.Backend != api.BackendHook {
+			continue
+		}
+		c, err := restore(row.ID, row.ID, row.BootID)
+		if err != nil {
+			return err
+		}
+		if c != nil && row.Agent != nil {
+			c.state = row.Agent.State
+		}
+	}
+	running, err := read(ctx, n, func() ([]api.Command, error) { return n.store.RunningCommands(ctx, api.SourceHook) })
+	for _, command := range running {
+		c, err := restore(command.ID, command.SessionID, n.bootID)
+		if err != nil {
+			return err
+		}
+		if c != nil {
+			c.calls = append(c.calls, &call{Command: command})
+		}
+	}
+	return err
+}

@@ -1,0 +1,80 @@
+// Package spool holds observations that found no node, one file each, until a
+// node takes them. Whoever writes one has redacted it.
+//
+// It is not part of Lake's Go API.
+package spool
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// A spool that is full drops its oldest files.
+const (
+	maxFiles = 5000
+	maxFile  = 16 << 10
+)
+
+const suffix = ".json"
+
+// Write adds an observation, cutting its commands short if it would be too large.
+func Write(dir string, o api.Observation) error {
+	text, err := json.Marshal(o)
+	for keep := maxFile / 2; err == nil && len(text) > maxFile; keep /= 2 {
+		if keep == 0 {
+			return errors.New("the observation is too large to spool")
+		}
+		for i := range o.Calls {
+			if call := &o.Calls[i]; len(call.Text) > keep {
+				call.Text = strings.ToValidUTF8(call.Text[:keep], "") + " …"
+			}
+		}
+		text, err = json.Marshal(o)
+	}
+	if err = errors.Join(err, os.MkdirAll(dir, 0o700)); err != nil {
+		return err
+	}
+	old := List(dir)
+	for _, path := range old[:max(len(old)-maxFiles+1, 0)] {
+		Remove(path)
+	}
+	// The name puts the files in order, and the rename keeps half a file from being read.
+	path := filepath.Join(dir, fmt.Sprintf("%020d-%d", o.Time.UnixNano(), os.Getpid()))
+	if err := os.WriteFile(path, text, 0o600); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return os.Rename(path, path+suffix)
+}
+
+// List gives the files, oldest first.
+func List(dir string) (paths []string) {
+	entries, _ := os.ReadDir(dir) // with no folder there are none
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), suffix) {
+			paths = append(paths, dir+string(filepath.Separator)+entry.Name())
+		}
+	}
+	return paths
+}
+
+// Read gives a file's observation.
+func Read(path string) (o api.Observation, err error) {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(text, &o)
+	}
+	return o, err
+}
+
+// Remove reports whether the file has gone.
+func Remove(path string) bool {
+	err := os.Remove(path)
+	return err == nil || errors.Is(err, fs.ErrNotExist)
+}
