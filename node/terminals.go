@@ -6,9 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/lake-terminal/lake/node/agent"
 	"github.com/lake-terminal/lake/pty/holder"
 	"github.com/lake-terminal/lake/transport"
 	"github.com/lake-terminal/lake/transport/api"
@@ -71,6 +73,11 @@ func (n *Node) Send(ctx context.Context, req api.SendRequest) (api.Sent, error) 
 	if err != nil {
 		return api.Sent{}, err
 	}
+	// An agent that is busy takes typed text and its Enter for one paste, and submits
+	// nothing. A short answer stays keys, since a menu ignores pastes.
+	const shortAnswer = 3
+	req.Paste = req.Paste || req.Enter && len(req.Text) > shortAnswer &&
+		slices.ContainsFunc(t.Session.Processes, func(p api.Process) bool { return p.Foreground && agent.Runs(p) })
 	return t.entry.holder.Send(ctx, req)
 }
 

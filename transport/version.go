@@ -3,6 +3,7 @@ package transport
 import (
 	"runtime/debug"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/lake-terminal/lake/transport/api"
@@ -42,7 +43,7 @@ func Self() Hello {
 // NewerThan reports whether h is known to be a later build than other.
 func (h Hello) NewerThan(other Hello) bool { return other.Built != 0 && h.Built > other.Built }
 
-func buildTime() int64 {
+var buildTime = sync.OnceValue(func() int64 {
 	if seconds, err := strconv.ParseInt(built, 10, 64); err == nil {
 		return seconds
 	}
@@ -57,7 +58,7 @@ func buildTime() int64 {
 		}
 	}
 	return 0
-}
+})
 
 // compatible names the side to upgrade when two cannot talk.
 func compatible(client, server Hello) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"os"
 	"os/exec"
 	"time"
 
@@ -83,6 +84,12 @@ func (c *Client) dial(ctx context.Context, channel string) (io.ReadWriteCloser, 
 
 // holderOf reaches a live session without the node in between.
 func (c *Client) holderOf(ctx context.Context, session string) (holder.Client, error) {
+	// A holder's socket goes by its session's id, so the node need not be asked.
+	if socket := holder.SocketIn(c.layout.Session(session)); api.IsSessionID(session) {
+		if _, err := os.Lstat(socket); err == nil {
+			return holder.At(socket), nil
+		}
+	}
 	socket, err := persist(ctx, func() (string, error) { return opLocate.Call(ctx, c.dial, api.SessionRef{Session: session}) })
 	return holder.At(socket), err
 }

@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-// step is one tool call that the model asks for.
+// step is one tool call that the model asks for. One with no command ends the turn.
 type step struct {
 	command string
 	// background asks Claude not to wait for the command.
@@ -70,13 +70,15 @@ func newModel(t testing.TB, d dialect, steps []step) *model {
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var request struct {
 		Tools []json.RawMessage `json:"tools"`
+		// Codex offers its tools when it asks for a title too, but then names a format.
+		Text struct{ Format json.RawMessage } `json:"text"`
 	}
 	body, err := io.ReadAll(r.Body)
 	if err != nil || !strings.HasSuffix(r.URL.Path, m.dialect.path) || json.Unmarshal(body, &request) != nil {
 		http.NotFound(w, r)
 		return
 	}
-	answer := m.next(string(body), len(request.Tools) > 0)
+	answer := m.next(string(body), len(request.Tools) > 0 && request.Text.Format == nil)
 	if answer.step != nil && answer.step.after != nil {
 		select {
 		case <-answer.step.after:
@@ -106,7 +108,7 @@ func (m *model) next(body string, offersTools bool) reply {
 	// The port keeps the ids of two conversations apart, as a real model's are.
 	answer := reply{id: fmt.Sprintf("%s_%d", m.url[strings.LastIndex(m.url, ":")+1:], m.asked)}
 	if offersTools {
-		if m.turns < len(m.steps) {
+		if m.turns < len(m.steps) && m.steps[m.turns].command != "" {
 			answer.step = &m.steps[m.turns]
 		}
 		m.turns++

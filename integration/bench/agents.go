@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -18,13 +19,15 @@ func execTrue(w *world, k keeper) (float64, error) {
 	}
 	if _, ours := k.(lake); !ours {
 		return timed(100, func() error {
-			_, sent := w.run(w.tmux, k.enter("s", "true; "+w.tmux+" wait-for -S done")...)
-			_, waited := w.run(w.tmux, "wait-for", "done")
-			_, read := w.run(w.tmux, k.screen("s")...)
-			return errors.Join(sent, waited, read)
+			_, err := w.run(w.tmux, slices.Concat(k.enter("s", "true; "+w.tmux+" wait-for -S done"), []string{";", "wait-for", "done", ";"}, k.screen("s"))...)
+			return err
 		})
 	}
 
+	session, err := w.run(w.lake, "--ensure", "--name", "s")
+	if err != nil {
+		return 0, err
+	}
 	server := w.command(w.lake, "--mcp")
 	in, badIn := server.StdinPipe()
 	out, badOut := server.StdoutPipe()
@@ -45,7 +48,7 @@ func execTrue(w *world, k keeper) (float64, error) {
 		return 0, err
 	}
 	return timed(100, func() error {
-		return ask("tools/call", `{"name":"lake_exec","arguments":{"command":"true","session_id":"s"}}`, `"exit_code":0`)
+		return ask("tools/call", `{"name":"lake_exec","arguments":{"command":"true","session_id":"`+strings.TrimSpace(session)+`"}}`, `"exit_code":0`)
 	})
 }
 

@@ -159,3 +159,21 @@ func TestTheProcessTreeTellsWhatTheShellCannot(t *testing.T) {
 		})
 	}
 }
+
+func TestAnExecLeavesBashsHistoryAsItWas(t *testing.T) {
+	t.Parallel()
+	for rc, want := range map[string]string{
+		"set -u": "none", "export HISTCONTROL=erasedups": "erasedups", "readonly HISTCONTROL=ignoredups": "ignoredups", "readonly HISTCONTROL": "none",
+	} {
+		t.Run(rc, func(t *testing.T) {
+			l := machine(t)
+			l.Write(".bashrc", rc+"\n")
+			id := l.Shell("bash")
+			l.Enter(id, "echo typed")
+			l.Must(id, "--exec", "true")
+			equalLists(t, "setting and history", strings.Fields(l.Must(id, "--exec", "echo ${HISTCONTROL-none}; history")), want, "1", "echo", "typed")
+			l.Enter(id, "echo again")
+			equal(t, "the next typed command", l.History()[3].Text, "echo again")
+		})
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lake-terminal/lake/node/config"
 	"github.com/lake-terminal/lake/pty/proctree"
@@ -99,15 +100,18 @@ func programArgs(args []string) []string {
 	return args[:min(len(args), 1)]
 }
 
+// Runs reports whether a process is a built-in provider's.
+func Runs(process api.Process) bool {
+	return slices.ContainsFunc(signatures(), func(p Provider) bool { return p.runs(process) })
+}
+
+var signatures = sync.OnceValue(builtIn)
+
 // WithoutPrompts drops the arguments of the processes that are agents, since a
 // prompt may be among them.
 func WithoutPrompts(processes []api.Process) {
-	if len(processes) == 0 {
-		return
-	}
-	providers := builtIn()
 	for i, process := range processes {
-		if slices.ContainsFunc(providers, func(p Provider) bool { return p.runs(process) }) {
+		if Runs(process) {
 			processes[i].Args = programArgs(process.Args)
 		}
 	}

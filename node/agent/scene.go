@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/lake-terminal/lake/node/config"
 	"github.com/lake-terminal/lake/pty/proctree"
@@ -39,20 +40,23 @@ type MCPCall struct {
 	Meta []byte
 }
 
-// Here is this process's scene.
+// Here is this process's scene. Its ancestors are those that it had when first asked.
 func Here(custom []config.Agent) Scene {
+	return Scene{Env: os.Environ(), Ancestors: ownAncestors(), Custom: custom}
+}
+
+var ownAncestors = sync.OnceValue(func() (ancestors []api.Process) {
 	root, _ := strconv.Atoi(os.Getenv(RootVariable))
-	scene := Scene{Env: os.Environ(), Custom: custom}
 	for process := range proctree.Ancestors(os.Getppid()) {
 		if process.PID == root {
 			break
 		}
-		if scene.Ancestors = append(scene.Ancestors, process); sessionHeldBy(process) != "" {
+		if ancestors = append(ancestors, process); sessionHeldBy(process) != "" {
 			break
 		}
 	}
-	return scene
-}
+	return ancestors
+})
 
 // sessionHeldBy gives the id of the session that a holder keeps. Whatever is above
 // a holder merely started Lake.

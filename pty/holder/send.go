@@ -54,7 +54,7 @@ func (s *session) Send(ctx context.Context, req api.SendRequest) (api.Sent, erro
 	}
 	// From here on the message is typed whole, even if its sender leaves.
 	from := origin{transport.Caller(ctx).Who, req.Attribution}
-	s.typeMessage(context.WithoutCancel(ctx), req.Text, pressed, from)
+	s.typeMessage(context.WithoutCancel(ctx), s.asPaste(req.Text, req.Paste), pressed, from)
 	s.record(Record{Event: s.event(api.EventSessionInput, api.EventData{By: from.by, Agent: from.agent()})})
 	s.changed.Broadcast()
 	return sent, nil
@@ -101,7 +101,7 @@ func (s *session) typeMessage(ctx context.Context, text []byte, pressed []keys.K
 	// A shell, and a terminal that edits the line itself, never guess at pastes.
 	paced := !atPrompt && !s.terminal.Discipline().Canonical
 	if len(text) > 0 {
-		s.typed(s.asPaste(text), from)
+		s.typed(text, from)
 		if paced && len(pressed) > 0 {
 			s.pauseAfterRead(ctx, pasteGap)
 		}
@@ -120,9 +120,9 @@ func (s *session) typeMessage(ctx context.Context, text []byte, pressed []keys.K
 }
 
 // asPaste brackets text that has lines or tabs, if the program understands that.
-func (s *session) asPaste(text []byte) []byte {
+func (s *session) asPaste(text []byte, always bool) []byte {
 	const longText = 256
-	if !s.screen.Modes().BracketedPaste || !bytes.ContainsAny(text, "\r\n\t") && len(text) < longText {
+	if !s.screen.Modes().BracketedPaste || len(text) == 0 || !always && !bytes.ContainsAny(text, "\r\n\t") && len(text) < longText {
 		return text
 	}
 	for bytes.Contains(text, []byte(keys.PasteEnd)) {

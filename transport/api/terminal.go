@@ -107,6 +107,8 @@ type SendRequest struct {
 	Session string `json:"session"`
 	Text    []byte `json:"text,omitempty"`
 	Enter   bool   `json:"enter,omitempty"`
+	// Paste marks even a short line as pasted, if the program understands that.
+	Paste bool `json:"paste,omitempty"`
 	// Keys are named as in tmux: Enter, C-c, Escape, Up, F5, M-x.
 	Keys []string `json:"keys,omitempty"`
 	// Attribution goes to the commands that this starts.

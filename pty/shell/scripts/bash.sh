@@ -8,6 +8,7 @@ __lake_prompt() {
 	local status=$? keys=n number='\!'
 	__lake_restore
 	__lake_entry=()
+	__lake_unhide
 	if [[ -o vi ]]; then keys=v; elif [[ -o emacs ]]; then keys=e; fi
 	[[ -z $__lake_line ]] || keys+=r
 	if shopt -q promptvars; then
@@ -39,16 +40,41 @@ __lake_ps0='\e]7733;${__lake_nonce};B;$?\a\e]7733;${__lake_nonce#"${__lake_entry
 __lake_ps1='\[\e]7733;${__lake_nonce-};E;\!\a\]'
 __lake_ps2='\[\e]7733;${__lake_nonce-};C\a\]'
 
-# __lake_before takes the line that starts an exec out of the history.
+# __lake_before takes the line that starts an exec out of the history, if it got in.
 __lake_before() {
 	local entry=${__lake_entry[*]-}
+	__lake_unhide
 	if [[ $entry == *'. "$__lake_exec"' ]]; then
 		entry=${entry#"${entry%%[0-9]*}"}
 		builtin history -d "${entry%%[!0-9]*}"
 	fi
 }
 
+# __lake_hide keeps the next line out of the history in the first place. With its
+# entry filled in, PS0 then needs no subshell.
+__lake_hide() {
+	local number='\#'
+	if [[ -z ${__lake_control+set} ]] && __lake_writable; then
+		__lake_control=${HISTCONTROL+=$HISTCONTROL}
+		# The line's number, as PS0 will see it, depends on bash's version.
+		number=${number@P}
+		HISTCONTROL=ignorespace __lake_entry=([number]=: [number + 1]=: [number + 2]=:)
+	fi
+}
+
+__lake_writable() { local HISTCONTROL; } 2>/dev/null
+
+__lake_unhide() {
+	case ${__lake_control-none} in
+	none) return ;;
+	=*) HISTCONTROL=${__lake_control#=} ;;
+	*) unset HISTCONTROL ;;
+	esac
+	unset __lake_control
+}
+
 __lake_take() {
+	__lake_hide
 	if [[ -n $READLINE_LINE ]]; then
 		__lake_point=$((${#__lake_line} + READLINE_POINT))
 		__lake_line+=$READLINE_LINE

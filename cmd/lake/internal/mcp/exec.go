@@ -85,7 +85,7 @@ func (c *call) exec(ctx context.Context, args execArgs) (r execResult, err error
 	if req.TimeoutMS, err = args.milliseconds(); err != nil {
 		return r, err
 	}
-	if req.Session, err = c.resolveOrStart(ctx, args.target, req.Attribution); err != nil {
+	if req.Session, err = c.resolveOrStart(ctx, args.target); err != nil {
 		return r, err
 	}
 	var output ends

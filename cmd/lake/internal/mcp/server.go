@@ -66,6 +66,7 @@ type call struct {
 	*server
 	request *sdk.CallToolRequest
 	mask    masker
+	who     *api.Attribution
 }
 
 // result is a tool's structured result. Some clients give the model only that, and
@@ -91,7 +92,7 @@ func add[In any, Out result](s *server, tool sdk.Tool, handle func(*call, contex
 		if s.readOnly {
 			ctx = lake.ReadOnly(ctx)
 		}
-		if out, err = handle(&call{s, request, mask}, ctx, in); err != nil {
+		if out, err = handle(&call{server: s, request: request, mask: mask}, ctx, in); err != nil {
 			return nil, out, errors.New(masker(mask).brief(err.Error(), budget) + s.advice(err))
 		}
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: out.text()}}}, out, nil
@@ -115,6 +116,9 @@ func (s *server) advice(err error) string {
 // caller is worked out for each call, since one process can serve several
 // conversations.
 func (c *call) caller(ctx context.Context) *api.Attribution {
+	if c.who != nil {
+		return c.who
+	}
 	var about lake.MCPCall
 	if client := c.request.ClientInfo(); client != nil {
 		about.Client = client.Name
@@ -122,7 +126,7 @@ func (c *call) caller(ctx context.Context) *api.Attribution {
 	if meta := c.request.Params.Meta; len(meta) > 0 {
 		about.Meta, _ = json.Marshal(meta) // it was decoded from JSON
 	}
-	who := c.node.Caller(ctx, &about)
-	who.Initiator = api.InitiatorAgent
-	return &who
+	c.who = new(c.node.Caller(ctx, &about))
+	c.who.Initiator = api.InitiatorAgent
+	return c.who
 }

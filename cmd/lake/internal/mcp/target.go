@@ -11,7 +11,7 @@ import (
 
 // target is the argument of every tool that works on one session.
 type target struct {
-	SessionID string `json:"session_id,omitempty" jsonschema:"A session's id or name, or HOST:ID. Default: the one set by lake_default, else the only live session."`
+	SessionID string `json:"session_id,omitempty" jsonschema:"A session's id or name, or HOST:ID. Default: the one set by lake_default, else the only live session beside the one that you run in."`
 }
 
 var errNoSession = errors.New("there is no live session. Call lake_exec with a command, which starts one, or lake_new")
@@ -28,7 +28,8 @@ func (c *call) resolve(ctx context.Context, t target) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	sessions = slices.DeleteFunc(sessions, func(s api.Session) bool { return !s.State.Live() || !s.Reconnectable })
+	who := c.caller(ctx)
+	sessions = slices.DeleteFunc(sessions, func(s api.Session) bool { return !s.State.Live() || !s.Reconnectable || mayHost(s, who) })
 	switch {
 	case len(sessions) == 1:
 		return sessions[0].ID, nil
@@ -44,8 +45,16 @@ func (c *call) resolve(ctx context.Context, t target) (string, error) {
 	return "", fmt.Errorf("%d sessions are live. %s:\n%s", len(sessions), way, listing(sessions, sessionLine, "", ""))
 }
 
+// mayHost reports whether the caller itself may be what runs in a session, which is
+// then no place for it to work. Under a shared daemon, that cannot be told for sure.
+func mayHost(s api.Session, who *api.Attribution) bool {
+	return s.ID == who.Inside || who.Shared && slices.ContainsFunc(s.Processes, func(p api.Process) bool {
+		return p.Foreground && p.Name == who.Agent.Provider
+	})
+}
+
 // resolveOrStart gives an agent with no session one of its own.
-func (c *call) resolveOrStart(ctx context.Context, t target, who *api.Attribution) (string, error) {
+func (c *call) resolveOrStart(ctx context.Context, t target) (string, error) {
 	id, err := c.resolve(ctx, t)
 	if !errors.Is(err, errNoSession) {
 		return id, err
@@ -55,6 +64,7 @@ func (c *call) resolveOrStart(ctx context.Context, t target, who *api.Attributio
 	if id, err = c.resolve(ctx, t); !errors.Is(err, errNoSession) {
 		return id, err
 	}
+	who := c.caller(ctx)
 	req, err := createRequest(createArgs{}, who)
 	if err != nil {
 		return "", err
