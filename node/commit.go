@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lake-terminal/lake/store"
+	"github.com/lake-terminal/lake/transport"
 )
 
 const (
@@ -26,6 +27,7 @@ type writer struct {
 	store   *store.Store
 	privacy *Privacy
 	log     *slog.Logger
+	changed *transport.Signal
 	wake    chan struct{}
 
 	mu      sync.Mutex
@@ -44,8 +46,8 @@ type pending struct {
 	committed func()
 }
 
-func newWriter(db *store.Store, privacy *Privacy, log *slog.Logger) *writer {
-	return &writer{store: db, privacy: privacy, log: log, wake: make(chan struct{}, 1), progress: make(chan struct{})}
+func newWriter(db *store.Store, opts Options) *writer {
+	return &writer{store: db, privacy: opts.Privacy, log: opts.Log, changed: opts.Changed, wake: make(chan struct{}, 1), progress: make(chan struct{})}
 }
 
 // add queues a change. Committed, if set, is called once it is in the database.
@@ -153,6 +155,7 @@ func (w *writer) finish(batch []pending, err error) {
 		clear(w.waiting[:len(batch)])
 		w.waiting, w.done = w.waiting[len(batch):], w.done+len(batch)
 	}
+	w.changed.Notify()
 	close(w.progress)
 	w.progress = make(chan struct{})
 }

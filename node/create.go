@@ -80,7 +80,7 @@ func (n *Node) plan(ctx context.Context, req api.CreateRequest) (holder.Spec, er
 			ID: id, Backend: api.BackendNative, Size: req.Size.Clamp(), CreatedAt: now(),
 			Initiator: api.InitiatorHuman,
 		},
-		Dir: n.Layout.Session(id), Umask: req.Umask, Login: req.Login || settings.LoginShell,
+		Dir: n.Layout.Session(id), Umask: req.Umask, Login: req.Login || settings.LoginShell, Bare: req.Bare,
 		Scrollback: settings.Scrollback, Command: req.Command, By: caller.Who, Spared: spared(), Node: n.address(),
 	}
 	if who := req.Attribution; who != nil {

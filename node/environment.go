@@ -54,8 +54,7 @@ func loginEnvironment(caller environment) environment {
 		}
 	}
 	for _, entry := range caller {
-		name, value, _ := strings.Cut(entry, "=")
-		if name == "TERM" || name == "COLORTERM" || name == "LANG" || strings.HasPrefix(name, "LC_") {
+		if name, value, _ := strings.Cut(entry, "="); api.DescribesTerminal(entry) {
 			env.set(name, value)
 		}
 	}

@@ -27,6 +27,8 @@ type entry struct {
 	link      *holder.Link
 	committed int64
 	saving    bool
+	// flag is why the session needs a person, if something has said that it does.
+	flag string
 }
 
 // known is false for a stray that has not said what it is.
@@ -137,6 +139,7 @@ func (n *Node) update(e *entry, state holder.State) {
 	state.Killed = state.Killed || e.state.Killed
 	before, after := e.state.Session.LastOutputAt, state.Session.LastOutputAt
 	e.state = state
+	n.Changed.Notify()
 	if after != nil && (before == nil || !before.Equal(*after)) {
 		n.saveOutputSoon(e)
 	}

@@ -28,12 +28,17 @@ func (n *Node) pin(ctx context.Context, ref *string) error {
 
 // History implements api.Events.
 func (n *Node) History(ctx context.Context, req api.HistoryRequest) ([]api.Command, error) {
-	if err := n.pin(ctx, &req.Session); err != nil {
+	// A runner's sessions are known only by the ids in its commands.
+	if req.Runners != "" {
+		n.catchUp(ctx)
+	} else if err := n.pin(ctx, &req.Session); err != nil {
 		return nil, err
 	}
 	commands, err := read(ctx, n, func() ([]api.Command, error) { return n.store.History(ctx, req) })
 	for i := range commands {
-		commands[i].Host, commands[i].NodeID = n.name, n.ID
+		if c := &commands[i]; c.NodeID == "" {
+			c.Host, c.NodeID = n.name, n.ID
+		}
 	}
 	return commands, err
 }

@@ -32,6 +32,8 @@ type Options struct {
 	Executable string
 	Privacy    *Privacy
 	Log        *slog.Logger
+	// Changed is told whenever the status may have changed.
+	Changed *transport.Signal
 }
 
 // Node keeps the sessions of one user on one machine. Its caller holds the lock
@@ -67,11 +69,9 @@ func Open(ctx context.Context, opts Options) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	name, _ := os.Hostname()
-	name, _, _ = strings.Cut(name, ".")
 	n := &Node{
-		Options: opts, name: name, bootID: proctree.BootID(), store: db,
-		writer:   newWriter(db, opts.Privacy, opts.Log),
+		Options: opts, name: Name(), bootID: proctree.BootID(), store: db,
+		writer:   newWriter(db, opts),
 		sessions: map[string]*entry{}, creating: map[string]chan struct{}{},
 	}
 	n.hooks.conversations = map[string]*conversation{}
@@ -117,11 +117,31 @@ func (n *Node) Status(ctx context.Context, _ api.StatusRequest) (api.Status, err
 	if runtime.GOOS != "windows" {
 		capabilities = append(capabilities, api.BackendNative)
 	}
+	build := transport.Self()
 	return api.Status{Schema: api.Schema, Cursor: cursor, Sessions: sessions, Hosts: []api.Host{{
-		Name: n.name, NodeID: n.ID, Local: true, State: api.HostOnline, Via: []string{}, LastSeen: new(now()),
-		Version: transport.Version, OS: runtime.GOOS, Capabilities: capabilities,
-		Counts: api.Count(sessions), PID: new(os.Getpid()),
+		Name: n.name, NodeID: api.Optional(n.ID), Local: true, State: api.HostOnline, Via: []string{}, LastSeen: new(now()),
+		Version: api.Optional(build.Version), Built: build.Built, OS: api.Optional(runtime.GOOS), Arch: api.Optional(runtime.GOARCH),
+		Capabilities: capabilities, Counts: new(api.Count(sessions)), PID: new(os.Getpid()),
 	}}}, nil
+}
+
+// Name is this machine's.
+func Name() string {
+	name, _ := os.Hostname()
+	name, _, _ = strings.Cut(name, ".")
+	return name
+}
+
+// Store is for what the node's neighbours keep in its database: hosts and invitations.
+func (n *Node) Store() *store.Store { return n.store }
+
+// Copy keeps a runner's command, redacted by this node's own rules. It never waits.
+func (n *Node) Copy(c api.Command) {
+	// A time in the future would keep it past its retention.
+	if at := now(); c.FinishedAt != nil && c.FinishedAt.After(at) {
+		c.FinishedAt = &at
+	}
+	n.writer.add(store.Change{Command: &c}, nil)
 }
 
 // Setting reads something that the node was asked to remember.

@@ -132,7 +132,8 @@ func howEnded(state holder.State) string {
 // view is a session as clients see it.
 func (n *Node) view(state holder.State, r *rules) api.Session {
 	s := state.Session
-	s.Host, s.NodeID, s.Attention, s.Reconnectable = n.name, n.ID, api.AttentionNone, s.State.Live() && !observed(s)
+	s.Ref, s.Host, s.NodeID, s.Reconnectable = s.ID, n.name, n.ID, s.State.Live() && !observed(s)
+	s.Attention, s.AttentionReason = n.attention(s)
 	s.PID, s.HolderPID = nil, nil
 	if s.State.Live() {
 		if state.Shell.PID != 0 {

@@ -30,6 +30,7 @@ const (
 	errPrincipal   = reason("the certificate names no allowed principal")
 	errCritical    = reason("the certificate has a critical option that Lake does not enforce")
 	errCertTime    = reason("the certificate has expired or is not yet valid")
+	errInvitation  = reason("the invitation is used up or has expired, or the runner's name is not valid")
 	errCertInvalid = reason("the certificate's signature is not valid")
 )
 
@@ -49,6 +50,7 @@ type login struct {
 
 func (l *login) grant() transport.Grant {
 	g := transport.Grant{Right: transport.Control, Session: l.limits.session, Who: "ssh:" + fingerprint(l.key), Remote: true}
+	g.Route, g.Relay = transport.RoutePort, l.limits.relay && l.limits.session == ""
 	if l.limits.readOnly {
 		g.Right = transport.Read
 	}
@@ -97,9 +99,17 @@ func (c *conn) check(key gossh.PublicKey) (*login, error) {
 		c.refuse(key, errUnreadable)
 		return nil, err
 	}
-	l, err := admit(lines, key, c.from, time.Now())
+	l, err := c.admit(lines, key)
 	if err != nil {
 		c.refuse(key, err)
+	}
+	return l, err
+}
+
+func (c *conn) admit(lines []keyLine, key gossh.PublicKey) (*login, error) {
+	l, err := admit(lines, key, c.from, time.Now())
+	if runners, own := c.server.opts.Runners, gossh.FingerprintSHA256(key); errors.Is(err, errUnknownKey) && runners != nil && runners.Invited(c.ctx, own) {
+		return &login{key: key, limits: limits{invited: true}, authority: own}, nil
 	}
 	return l, err
 }
@@ -200,7 +210,7 @@ func (s *Server) sweep(lines []keyLine) (ended []*login) {
 		if was == nil || c.ctx.Err() != nil {
 			continue
 		}
-		if now, err := admit(lines, was.key, c.from, time.Now()); err != nil || now.limits != was.limits {
+		if now, err := c.admit(lines, was.key); err != nil || now.limits != was.limits {
 			c.end()
 			ended = append(ended, was)
 		}

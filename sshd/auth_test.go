@@ -30,7 +30,7 @@ func TestGrantsAndEvents(t *testing.T) {
 	key := f.authorize(`lake-read-only,lake-session="1aaaaaaa"`)
 	fp := fingerprint(key.PublicKey())
 	client := must(f.dial(newKey(), newKey(), key))
-	equal(t, f.grantOf(client), transport.Grant{Right: transport.Read, Session: "1aaaaaaa", Who: "ssh:" + fp, Remote: true})
+	equal(t, f.grantOf(client), transport.Grant{Right: transport.Read, Session: "1aaaaaaa", Who: "ssh:" + fp, Remote: true, Route: transport.RoutePort})
 	equal(t, receive(t, f.logins), api.EventData{By: "ssh:" + fp, Fingerprint: fp, Address: client.LocalAddr().String(), ReadOnly: true})
 	equal(t, f.grantOf(must(f.dial(f.authorize("")))).Right, transport.Control)
 	if _, err := f.dial(newKey(), newKey()); err == nil {
@@ -53,7 +53,7 @@ func TestOfferedKeyGrantsNothing(t *testing.T) {
 	f := start(t)
 	owner, viewer := unproven{f.authorize("")}, f.authorize("lake-read-only")
 	f.refuses(owner, errUnproven)
-	equal(t, f.grantOf(must(f.dial(owner, viewer))), transport.Grant{Right: transport.Read, Who: "ssh:" + fingerprint(viewer.PublicKey()), Remote: true})
+	equal(t, f.grantOf(must(f.dial(owner, viewer))), transport.Grant{Right: transport.Read, Who: "ssh:" + fingerprint(viewer.PublicKey()), Remote: true, Route: transport.RoutePort})
 }
 
 // hesitant does something between offering its key and proving it.

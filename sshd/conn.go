@@ -92,7 +92,7 @@ func (c *conn) serve() {
 		s.conns = slices.DeleteFunc(s.conns, func(other *conn) bool { return other == c })
 		s.mu.Unlock()
 		if c.login.Load() == nil && c.refusal != nil {
-			s.reportRefusal(c)
+			s.reportRefusal(c, *c.refusal)
 		}
 	}()
 	defer s.survive()
@@ -121,6 +121,8 @@ func (c *conn) serve() {
 			transport.ChannelSessions: c.handler(c.serveStream),
 			transport.ChannelEvents:   c.handler(c.serveStream),
 			transport.ChannelStatus:   c.handler(c.serveStream),
+			transport.ChannelMux:      c.handler(c.serveMux),
+			transport.ChannelJoin:     c.serveJoin,
 		},
 	}).HandleConn(c.socket)
 }
@@ -177,6 +179,10 @@ type channel struct {
 func (c *conn) handler(serve func(channel)) ssh.ChannelHandler {
 	return func(_ *ssh.Server, peer *gossh.ServerConn, offer gossh.NewChannel, _ ssh.Context) {
 		login := c.login.Load()
+		if login != nil && login.limits.invited {
+			_ = offer.Reject(gossh.Prohibited, "an invitation only lets a runner join")
+			return
+		}
 		if login == nil || !c.enter() {
 			_ = offer.Reject(gossh.ResourceShortage, "no more channels on this connection")
 			return

@@ -112,7 +112,7 @@ func (l keyLine) format() string {
 }
 
 func (l keyLine) describe() api.Key {
-	k := api.Key{Comment: l.comment, CertAuthority: l.certAuthority, ReadOnly: l.limits.readOnly}
+	k := api.Key{Comment: l.comment, CertAuthority: l.certAuthority, ReadOnly: l.limits.readOnly, Relay: l.limits.relay}
 	if l.key != nil {
 		k.Fingerprint, k.Type = fingerprint(l.key), l.key.Type()
 	}

@@ -135,6 +135,7 @@ func parseRequest(req api.AuthorizeRequest) ([]keyLine, error) {
 // narrow adds a request's limits to those that a line came with.
 func (l *keyLine) narrow(req api.AuthorizeRequest) error {
 	l.limits.readOnly = l.limits.readOnly || req.ReadOnly
+	l.limits.relay = l.limits.relay || req.Relay
 	if req.Session != "" {
 		if err := checkSessionID(req.Session); err != nil {
 			return err
@@ -146,6 +147,9 @@ func (l *keyLine) narrow(req api.AuthorizeRequest) error {
 	}
 	if !req.Expires.IsZero() {
 		l.limits.expireBy(req.Expires)
+	}
+	if l.limits.relay && l.limits.session != "" {
+		return errors.New("a key for one session cannot reach other hosts. Leave out --allow-relay")
 	}
 	if l.limits.expired(time.Now()) {
 		return errors.New("its expiry has already passed. Give a later one")

@@ -16,7 +16,9 @@ const expiryLayout = "20060102150405"
 
 // limits are what a login may do. They can be compared with ==.
 type limits struct {
-	readOnly       bool
+	readOnly, relay bool
+	// invited is set for a runner's token, which may only join.
+	invited        bool
 	session        string
 	expires        time.Time // in UTC, and zero for never
 	noPTY, noAgent bool
@@ -65,6 +67,8 @@ func (o *keyOptions) setFlag(name string) error {
 		o.certAuthority = true
 	case "lake-read-only":
 		o.limits.readOnly = true
+	case "lake-relay":
+		o.limits.relay = true
 	case "restrict":
 		o.limits.noPTY, o.limits.noAgent = true, true
 	case "pty", "no-pty":
@@ -146,6 +150,7 @@ func (o keyOptions) format() string {
 	add(o.limits.noPTY, "no-pty")
 	add(o.limits.noAgent, "no-agent-forwarding")
 	add(o.limits.readOnly, "lake-read-only")
+	add(o.limits.relay, "lake-relay")
 	add(o.limits.session != "", `lake-session="`+o.limits.session+`"`)
 	add(!o.limits.expires.IsZero(), `expiry-time="`+o.limits.expires.Format(expiryLayout)+`Z"`)
 	return strings.Join(options, ",")

@@ -43,14 +43,14 @@ func (l *refusalLimit) allow(now time.Time) (dropped int, ok bool) {
 	return dropped, true
 }
 
-func (s *Server) reportRefusal(c *conn) {
+func (s *Server) reportRefusal(c *conn, r refusal) {
 	dropped, ok := s.refusals.allow(time.Now())
 	if !ok {
 		return
 	}
-	why := c.refusal.why.Error()
+	why := r.why.Error()
 	if dropped > 0 {
 		why += fmt.Sprintf(" (and %d earlier refusals were not recorded)", dropped)
 	}
-	s.opts.Event(api.EventSSHRefused, api.EventData{Reason: why, Fingerprint: c.refusal.fingerprint, Address: c.socket.RemoteAddr().String()})
+	s.opts.Event(api.EventSSHRefused, api.EventData{Reason: why, Fingerprint: r.fingerprint, Address: c.socket.RemoteAddr().String()})
 }

@@ -33,6 +33,8 @@ type Options struct {
 	Serve func(ctx context.Context, channel string, stream io.ReadWriteCloser, g transport.Grant)
 	// Run answers a shell or exec request. Its context ends as Serve's does.
 	Run func(ctx context.Context, inv Invocation) (exitStatus int)
+	// Runners, if set, lets invited runners join.
+	Runners Runners
 	// Event records a login or a refusal. It must not block.
 	Event func(eventType string, data api.EventData)
 	Log   *slog.Logger

@@ -13,7 +13,7 @@ import (
 type Change struct {
 	// Session replaces the whole row with its id.
 	Session *Session
-	// Command replaces the row with its id.
+	// Command replaces the row with its id. One with a NodeID is a runner's.
 	Command     *api.Command
 	Processes   *ProcessSet
 	Output      *SavedOutput

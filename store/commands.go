@@ -10,12 +10,12 @@ import (
 )
 
 const (
-	commandColumns = `id, session_id, text, cwd, state, exit_code, started_at, finished_at, source, agent`
+	commandColumns = `id, session_id, text, cwd, state, exit_code, started_at, finished_at, source, agent, runner`
 	selectCommands = `SELECT ` + commandColumns + ` FROM commands`
 	upsertCommand  = `INSERT INTO commands (` + commandColumns + `, provider, settled_at)
-		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
 		ON CONFLICT (id) DO UPDATE SET session_id = ?2, text = ?3, cwd = ?4, state = ?5, exit_code = ?6,
-			started_at = ?7, finished_at = ?8, source = ?9, agent = ?10, provider = ?11, settled_at = ?12`
+			started_at = ?7, finished_at = ?8, source = ?9, agent = ?10, runner = ?11, provider = ?12, settled_at = ?13`
 )
 
 // putCommand counts retention from now for a command whose end was not seen.
@@ -28,19 +28,27 @@ func (w writer) putCommand(c *api.Command, now time.Time) error {
 	if c.State != api.CommandRunning {
 		settled = cmp.Or(c.FinishedAt, &now)
 	}
-	_, err := w.exec(upsertCommand, c.ID, c.SessionID, c.Text, c.Cwd, c.State, c.ExitCode,
-		nanos(c.StartedAt), optionalNanos(c.FinishedAt), c.Source, toJSON(c.Agent), provider, optionalNanos(settled))
+	var runner *string
+	if c.NodeID != "" {
+		runner = &c.Host
+	}
+	_, err := w.exec(upsertCommand, api.JoinRef(c.NodeID, c.ID), c.SessionID, c.Text, c.Cwd, c.State, c.ExitCode,
+		nanos(c.StartedAt), optionalNanos(c.FinishedAt), c.Source, toJSON(c.Agent), runner, provider, optionalNanos(settled))
 	return err
 }
 
 func scanCommand(rows *sql.Rows) (api.Command, error) {
 	var (
-		c        api.Command
-		started  int64
-		finished *int64
-		agent    *string
+		c             api.Command
+		started       int64
+		finished      *int64
+		agent, runner *string
 	)
-	err := rows.Scan(&c.ID, &c.SessionID, &c.Text, &c.Cwd, &c.State, &c.ExitCode, &started, &finished, &c.Source, &agent)
+	err := rows.Scan(&c.ID, &c.SessionID, &c.Text, &c.Cwd, &c.State, &c.ExitCode, &started, &finished, &c.Source, &agent, &runner)
+	if runner != nil {
+		c.Host = *runner
+		c.NodeID, c.ID = api.SplitRef(c.ID)
+	}
 	c.StartedAt, c.FinishedAt, c.Agent = fromNanos(started), optionalTime(finished), fromJSON[api.Agent](agent)
 	return c, err
 }
@@ -79,6 +87,13 @@ func (s *Store) History(ctx context.Context, req api.HistoryRequest) ([]api.Comm
 
 func historyQuery(req api.HistoryRequest, limit int) (string, []any) {
 	var f filter
+	switch req.Runners {
+	case api.AllRunners:
+	case "":
+		f.and(`runner IS NULL`)
+	default:
+		f.and(`runner = ?`, req.Runners)
+	}
 	if req.Session != "" {
 		f.and(`session_id = ?`, req.Session)
 	}

@@ -8,9 +8,7 @@ import (
 	"github.com/lake-terminal/lake/transport/api"
 )
 
-// A cursor is one or more positions joined by commas. A position is "EPOCH.SEQ":
-// just after that event, in the database with that epoch. A store reads its own
-// position and passes over the rest, so one cursor can span hosts.
+// A cursor is "EPOCH.SEQ": just after that event, in the database with that epoch.
 func formatCursor(epoch string, seq int64) string {
 	return epoch + "." + strconv.FormatInt(seq, 10)
 }
@@ -31,20 +29,15 @@ func readBounds(ctx context.Context, q querier, epoch string) (bounds, error) {
 
 // locate gives the seq that a cursor is just after.
 func (b bounds) locate(cursor string) (int64, error) {
-	at := int64(-1)
-	for position := range strings.SplitSeq(cursor, ",") {
-		epoch, number, _ := strings.Cut(position, ".")
-		seq, err := strconv.ParseUint(number, 10, 63)
-		if err != nil || len(epoch) != 12 || strings.Trim(epoch, "0123456789abcdef") != "" {
-			return 0, api.Errorf(api.CodeInvalid, `%.40q is not a cursor. Give the "cursor" of an event, or of lake --status --json`, cursor)
-		}
-		if epoch == b.epoch {
-			at = int64(seq)
-		}
+	epoch, number, _ := strings.Cut(cursor, ".")
+	seq, err := strconv.ParseUint(number, 10, 63)
+	if err != nil || len(epoch) != 12 || strings.Trim(epoch, "0123456789abcdef") != "" {
+		return 0, api.Errorf(api.CodeInvalid, `%.40q is not a cursor. Give the "cursor" of an event, or of lake --status --json`, cursor)
 	}
+	at := int64(seq)
 	const wayOut = "Start again from the cursor of lake --status --json"
 	switch {
-	case at < 0:
+	case epoch != b.epoch:
 		return 0, api.Errorf(api.CodeCursorExpired, "the cursor is from another database, or from before this one was repaired. %s", wayOut)
 	case at > b.latest:
 		return 0, api.Errorf(api.CodeCursorExpired, "the cursor is past the latest event, as after a backup is restored. %s", wayOut)
@@ -52,6 +45,16 @@ func (b bounds) locate(cursor string) (int64, error) {
 		return 0, api.Errorf(api.CodeCursorExpired, "retention has removed events after the cursor. %s", wayOut)
 	}
 	return at, nil
+}
+
+// succeed places a cursor from an earlier database. A new one has nothing that was
+// seen before. A repaired one has the old events, under their old numbers.
+func (b bounds) succeed(ctx context.Context, q querier, cursor string) (int64, error) {
+	var repaired int64
+	err := q.QueryRowContext(ctx, `SELECT coalesce(max(seq), 0) FROM events WHERE type = ?`, api.EventStoreRecovered).Scan(&repaired)
+	_, number, _ := strings.Cut(cursor, ".")
+	seen, _ := strconv.ParseInt(number, 10, 64) // locate has checked it
+	return max(min(seen, repaired-1), b.oldest), err
 }
 
 // Cursor gives the position after the last committed event.

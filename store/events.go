@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lake-terminal/lake/transport/api"
@@ -64,6 +65,9 @@ func (s *Store) page(ctx context.Context, req api.EventsRequest) (events []api.E
 			order := "DESC"
 			if req.After != "" {
 				after, err := b.locate(req.After)
+				if req.Resume && api.CodeOf(err) == api.CodeCursorExpired && !strings.HasPrefix(req.After, b.epoch) {
+					after, err = b.succeed(ctx, tx, req.After)
+				}
 				if err != nil {
 					return err
 				}
@@ -103,7 +107,7 @@ func (s *Store) Follow(ctx context.Context, req api.SubscribeRequest, deliver fu
 	for {
 		// Taken before the read, so that a commit during it is not slept through.
 		changed := s.nextChange()
-		events, next, err := s.page(ctx, api.EventsRequest{Type: req.Type, Session: req.Session, After: req.After, Limit: followBatch})
+		events, next, err := s.page(ctx, api.EventsRequest{Type: req.Type, Session: req.Session, After: req.After, Resume: req.Resume, Limit: followBatch})
 		if err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ func TestEventsAndCursors(t *testing.T) {
 		{}:                             {1, 2, 3},
 		{Limit: 2}:                     {2, 3},
 		{After: start, Limit: 2}:       {1, 2},
-		{After: foreign + "," + start}: {1, 2, 3},
+		{After: foreign, Resume: true}: {1, 2, 3},
 		{After: must(s.Cursor(ctx))}:   {},
 		{Type: "command."}:             {1, 3},
 		{Type: "%"}:                    {},

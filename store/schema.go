@@ -69,7 +69,8 @@ CREATE TABLE commands (
 	source      TEXT NOT NULL,
 	agent       TEXT, -- JSON
 	provider    TEXT,
-	settled_at  INTEGER -- null while running; retention counts from it
+	settled_at  INTEGER, -- null while running; retention counts from it
+	runner      TEXT     -- the name of the runner that this is copied from; id is then NODE_ID:ID
 ) STRICT;
 CREATE INDEX commands_by_start ON commands (started_at);
 CREATE INDEX commands_by_session ON commands (session_id, started_at);
@@ -107,6 +108,23 @@ CREATE INDEX processes_by_end ON processes (gone_at) WHERE gone_at IS NOT NULL;
 CREATE TABLE outputs (
 	session_id TEXT PRIMARY KEY,
 	text       TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE hosts (
+	name          TEXT PRIMARY KEY,
+	target        TEXT NOT NULL,
+	lake          TEXT NOT NULL,
+	fingerprint   TEXT NOT NULL,
+	relay         INTEGER NOT NULL,
+	forward_agent INTEGER NOT NULL,
+	clipboard     INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE invites (
+	fingerprint TEXT PRIMARY KEY,
+	expires_at  INTEGER NOT NULL,
+	uses        INTEGER NOT NULL,
+	runners     TEXT NOT NULL -- JSON: a digest of each one's ticket
 ) STRICT;
 
 CREATE TABLE attributions (

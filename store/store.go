@@ -173,8 +173,6 @@ func (s *Store) Setting(ctx context.Context, key string) (string, error) {
 
 // SetSetting stores a value.
 func (s *Store) SetSetting(ctx context.Context, key, value string) error {
-	return s.write(ctx, func(w writer) error {
-		_, err := w.exec(`INSERT OR REPLACE INTO settings (key, value) VALUES (?, ?)`, key, value)
-		return err
-	})
+	_, err := s.change(ctx, `INSERT OR REPLACE INTO settings (key, value) VALUES (?, ?)`, key, value)
+	return err
 }

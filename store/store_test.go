@@ -129,6 +129,8 @@ func everything() Change {
 	}
 }
 
+var everyHostField = api.HostSpec{Name: "box", Target: "lake://box", Lake: "~/lake", Fingerprint: "SHA256:x", Relay: true, ForwardAgent: true, Clipboard: true}
+
 func holdsEverything(t *testing.T, s *Store) {
 	t.Helper()
 	want, ctx := everything(), t.Context()
@@ -140,6 +142,7 @@ func holdsEverything(t *testing.T, s *Store) {
 	output, _, err := s.Output(ctx, session.ID)
 	check(t, err)
 	equal(t, output, want.Output.Text)
+	equal(t, must(s.Hosts(ctx)), []api.HostSpec{everyHostField})
 	equal(t, *must(s.Attribution(ctx, "c")), want.Attribution.Attribution)
 	want.Event.Seq, want.Event.Cursor = 1, must(s.Cursor(ctx))
 	equal(t, must(s.Events(ctx, api.EventsRequest{})), []api.Event{*want.Event})
@@ -153,6 +156,7 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 	equal(t, must(s.Setting(t.Context(), "listen")), "")
 	apply(t, s, everything())
 	check(t, s.SetSetting(t.Context(), "listen", "127.0.0.1:5253"))
+	check(t, s.PutHost(t.Context(), everyHostField))
 	for _, suffix := range []string{"", "-wal", "-shm"} {
 		if mode := must(os.Stat(s.path + suffix)).Mode().Perm(); mode != 0o600 && runtime.GOOS != "windows" {
 			t.Errorf("lake.db%s has mode %o", suffix, mode)

@@ -14,8 +14,9 @@ type Call struct {
 	// Server is what the other side said of itself.
 	Server Hello
 
-	ctx     context.Context
-	unwatch func() bool
+	ctx       context.Context
+	unwatch   func() bool
+	untrusted bool
 }
 
 func open(ctx context.Context, dial Dialer, channel string, req request) (*Call, error) {
@@ -31,6 +32,9 @@ func open(ctx context.Context, dial Dialer, channel string, req request) (*Call,
 		return nil, err
 	}
 	call := &Call{Stream: NewStream(conn, MaxReply), ctx: ctx}
+	if untrusted, ok := conn.(Untrusted); ok {
+		call.limit, call.untrusted = untrusted.ReplyLimit(), true
+	}
 	call.unwatch = context.AfterFunc(ctx, func() { _ = conn.Close() })
 
 	// The request does not wait for the server's hello, which saves a round
@@ -71,6 +75,9 @@ func (c *Call) Next() (Kind, []byte, error) {
 	if kind == KindError {
 		return 0, nil, decodeError(payload)
 	}
+	if c.untrusted && (kind == KindItem || kind == KindResult) && cost(payload) > c.limit {
+		return 0, nil, errTooLarge(c.limit)
+	}
 	return kind, payload, nil
 }
 
@@ -82,7 +89,15 @@ func (c *Call) explain(err error) error {
 	if _, ok := errors.AsType[*api.Error](err); ok {
 		return err
 	}
-	return api.Errorf(api.CodeUnavailable, "the connection was lost before an answer came. See what happened with: lake --list")
+	return &api.Error{Code: api.CodeUnavailable, Detail: interrupted, Message: "the connection was lost before an answer came. See what happened with: lake --status"}
+}
+
+const interrupted = "interrupted"
+
+// Interrupted reports whether a call failed after it may have reached its server.
+func Interrupted(err error) bool {
+	failure, ok := errors.AsType[*api.Error](err)
+	return ok && failure.Detail == interrupted
 }
 
 func decodeError(payload []byte) error {
@@ -108,4 +123,20 @@ func Await[Res any](c *Call, receive func(Kind, []byte) error) (Res, error) {
 			return none, err
 		}
 	}
+}
+
+// each delivers a call's items until it ends.
+func each[T any](call *Call, deliver func(T) error) error {
+	defer call.End()
+	_, err := Await[api.None](call, func(kind Kind, payload []byte) error {
+		if kind != KindItem {
+			return nil
+		}
+		item, err := Decode[T](payload)
+		if err != nil {
+			return err
+		}
+		return deliver(item)
+	})
+	return err
 }

@@ -88,6 +88,26 @@ func (c Client) Status(ctx context.Context, req api.StatusRequest) (api.Status, 
 	return opStatus.Call(ctx, c.Dial, req)
 }
 
+// Hosts implements api.Hosts.
+func (c Client) Hosts(ctx context.Context, req api.None) ([]api.Host, error) {
+	return opHosts.Call(ctx, c.Dial, req)
+}
+
+// AddHost implements api.Hosts.
+func (c Client) AddHost(ctx context.Context, req api.HostSpec) (api.Host, error) {
+	return opAddHost.Call(ctx, c.Dial, req)
+}
+
+// RemoveHost implements api.Hosts.
+func (c Client) RemoveHost(ctx context.Context, req api.HostRef) (api.Host, error) {
+	return opRemoveHost.Call(ctx, c.Dial, req)
+}
+
+// Invite implements api.Admin.
+func (c Client) Invite(ctx context.Context, req api.InviteRequest) (api.Invite, error) {
+	return opInvite.Call(ctx, c.Dial, req)
+}
+
 // Purge implements api.Admin.
 func (c Client) Purge(ctx context.Context, req api.None) (api.PurgeResult, error) {
 	return opPurge.Call(ctx, c.Dial, req)
@@ -124,16 +144,5 @@ func (c Client) Subscribe(ctx context.Context, req api.SubscribeRequest, deliver
 	if err != nil {
 		return err
 	}
-	defer call.End()
-	_, err = Await[api.None](call, func(kind Kind, payload []byte) error {
-		if kind != KindItem {
-			return nil
-		}
-		event, err := Decode[api.Event](payload)
-		if err != nil {
-			return err
-		}
-		return deliver(event)
-	})
-	return err
+	return each(call, deliver)
 }

@@ -77,7 +77,7 @@ func (s *Stream) Read() (Kind, []byte, error) {
 		have := len(s.payload)
 		total := have + int(size)
 		if total > s.limit {
-			return 0, nil, api.Errorf(api.CodeInvalid, "a message is over the limit of %d bytes. Ask for less at once", s.limit)
+			return 0, nil, errTooLarge(s.limit)
 		}
 		_, _ = s.in.Discard(headerSize) // cannot fail after Peek
 		s.payload = slices.Grow(s.payload, int(size))[:total]

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/lake-terminal/lake/transport/api"
@@ -61,8 +62,9 @@ func confineSession(s api.Session, _ string) api.Session {
 
 func confineStatus(status api.Status, id string) api.Status {
 	status.Sessions = confineSessions(status.Sessions, id)
+	status.Hosts = slices.Clone(status.Hosts)
 	for i := range status.Hosts {
-		status.Hosts[i].Counts = api.Count(status.Sessions)
+		status.Hosts[i].Counts = new(api.Count(status.Sessions))
 	}
 	return status
 }

@@ -22,6 +22,11 @@ type Grant struct {
 	// Remote is set for a caller on another machine, whose environment and paths
 	// mean nothing here.
 	Remote bool
+	// Route is how such a caller came, and Relay lets it reach this node's hosts.
+	Route string
+	Relay bool
+	// Visited are the ids of the nodes that the request has come through.
+	Visited []string
 	// AgentSocket is where a remote caller's forwarded SSH agent listens.
 	AgentSocket string
 }

@@ -33,7 +33,8 @@ type request struct {
 	Op   string          `json:"op"`
 	Args json.RawMessage `json:"args,omitempty"`
 	// By is whom a node is acting for. Only the owner's word for it is taken.
-	By string `json:"by,omitempty"`
+	By      string   `json:"by,omitempty"`
+	Visited []string `json:"visited,omitempty"`
 	// ReadOnly gives up every right but Read, for this request.
 	ReadOnly bool `json:"read_only,omitempty"`
 }
@@ -114,5 +115,6 @@ func (op Op[Req, Res]) Open(ctx context.Context, dial Dialer, req Req) (*Call, e
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, dial, op.Channel, request{Op: op.Name, Args: args, By: Caller(ctx).Who, ReadOnly: Caller(ctx).Right == Read})
+	caller := Caller(ctx)
+	return open(ctx, dial, op.Channel, request{Op: op.Name, Args: args, By: caller.Who, Visited: caller.Visited, ReadOnly: caller.Right == Read})
 }

@@ -47,13 +47,18 @@ var (
 	opExplain  = Op[api.ExplainRequest, api.Explanation]{Name: "explain", Channel: ChannelEvents, Right: Read}
 
 	opStatus = Op[api.StatusRequest, api.Status]{Name: "status", Channel: ChannelStatus, Right: Read, Confine: confineStatus}
+	opWatch  = Op[api.StatusRequest, api.None]{Name: "watch", Channel: ChannelStatus, Right: Read, Confine: func(api.None, string) api.None { return api.None{} }}
+	opHosts  = Op[api.None, []api.Host]{Name: "hosts", Channel: ChannelStatus, Right: Read}
 
-	opPurge     = Op[api.None, api.PurgeResult]{Name: "purge", Channel: ChannelStatus, Right: Admin}
-	opIdentity  = Op[api.None, api.Identity]{Name: "identity", Channel: ChannelStatus, Right: Admin}
-	opListen    = Op[api.ListenRequest, api.Listener]{Name: "listen", Channel: ChannelStatus, Right: Admin}
-	opAuthorize = Op[api.AuthorizeRequest, []api.Key]{Name: "authorize", Channel: ChannelStatus, Right: Admin}
-	opKeys      = Op[api.None, []api.Key]{Name: "keys", Channel: ChannelStatus, Right: Admin}
-	opRevoke    = Op[api.RevokeRequest, []api.Key]{Name: "revoke", Channel: ChannelStatus, Right: Admin}
+	opAddHost    = Op[api.HostSpec, api.Host]{Name: "host.add", Channel: ChannelStatus, Right: Admin}
+	opRemoveHost = Op[api.HostRef, api.Host]{Name: "host.remove", Channel: ChannelStatus, Right: Admin}
+	opInvite     = Op[api.InviteRequest, api.Invite]{Name: "invite", Channel: ChannelStatus, Right: Admin}
+	opPurge      = Op[api.None, api.PurgeResult]{Name: "purge", Channel: ChannelStatus, Right: Admin}
+	opIdentity   = Op[api.None, api.Identity]{Name: "identity", Channel: ChannelStatus, Right: Admin}
+	opListen     = Op[api.ListenRequest, api.Listener]{Name: "listen", Channel: ChannelStatus, Right: Admin}
+	opAuthorize  = Op[api.AuthorizeRequest, []api.Key]{Name: "authorize", Channel: ChannelStatus, Right: Admin}
+	opKeys       = Op[api.None, []api.Key]{Name: "keys", Channel: ChannelStatus, Right: Admin}
+	opRevoke     = Op[api.RevokeRequest, []api.Key]{Name: "revoke", Channel: ChannelStatus, Right: Admin}
 )
 
 // NewServer serves all of a service.
@@ -63,7 +68,8 @@ func NewServer(s api.Service) *Server {
 		opRename.Handle(s.Rename), opStop.Handle(s.Stop), opKill.Handle(s.Kill),
 		opHistory.Handle(s.History), opEvents.Handle(s.Events), subscribeRoute(s),
 		opIdentify.Handle(s.Identify), opObserve.Handle(s.Observe), opExplain.Handle(s.Explain),
-		opStatus.Handle(s.Status),
+		opStatus.Handle(s.Status), watchRoute(s),
+		opHosts.Handle(s.Hosts), opAddHost.Handle(s.AddHost), opRemoveHost.Handle(s.RemoveHost), opInvite.Handle(s.Invite),
 		opPurge.Handle(s.Purge), opIdentity.Handle(s.Identity), opListen.Handle(s.Listen),
 		opAuthorize.Handle(s.Authorize), opKeys.Handle(s.Keys), opRevoke.Handle(s.Revoke),
 	)}

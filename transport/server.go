@@ -39,15 +39,19 @@ func (s *Server) Serve(ctx context.Context, channel string, conn io.ReadWriteClo
 	if grant.Right == Admin && req.By != "" {
 		grant.Who = req.By
 	}
-	if req.ReadOnly {
+	if grant.Visited = req.Visited; req.ReadOnly {
 		grant.Right = min(grant.Right, Read)
 	}
 	if err == nil {
 		err = s.dispatch(WithGrant(ctx, grant), channel, req, stream)
 	}
 	if err != nil && ctx.Err() == nil {
+		failure := api.Error{Code: api.CodeOf(err), Message: err.Error()}
+		if coded, ok := errors.AsType[*api.Error](err); ok {
+			failure.Detail = coded.Detail
+		}
 		// If this fails too, the client has gone and there is nobody to tell.
-		_ = WriteJSON(stream, KindError, api.Error{Code: api.CodeOf(err), Message: err.Error()})
+		_ = WriteJSON(stream, KindError, failure)
 	}
 }
 

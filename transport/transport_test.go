@@ -74,22 +74,22 @@ func attempt(t *testing.T, grant Grant, op, args string) bool {
 
 func TestTheGate(t *testing.T) {
 	const (
-		reads    = "get list output wait history events subscribe status"
+		reads    = "get list output wait history events subscribe status watch"
 		controls = " attach exec send rename stop kill"
-		admin    = " purge identify observe identity listen authorize keys revoke"
+		admin    = " purge identify observe identity listen authorize keys revoke invite host.add host.remove"
 	)
 	for name, c := range map[string]struct {
 		grant         Grant
 		args, allowed string
 	}{
 		"no grant":                  {Grant{}, `{"read_only":true}`, ""},
-		"read-only":                 {Grant{Right: Read}, `{}`, reads + " explain"},
-		"read-only, viewing":        {Grant{Right: Read}, `{"read_only":true}`, reads + " explain attach"},
-		"control":                   {Grant{Right: Control}, `{}`, reads + controls + " explain create"},
-		"the owner":                 {Owner, `{}`, reads + controls + " explain create" + admin},
+		"read-only":                 {Grant{Right: Read}, `{}`, reads + " hosts explain"},
+		"read-only, viewing":        {Grant{Right: Read}, `{"read_only":true}`, reads + " hosts explain attach"},
+		"control":                   {Grant{Right: Control}, `{}`, reads + controls + " hosts explain create"},
+		"the owner":                 {Owner, `{}`, reads + controls + " hosts explain create" + admin},
 		"one session, by name":      {Grant{Right: Control, Session: "1aaaaaaa"}, `{"session":"mine"}`, reads + controls},
 		"one session, by prefix":    {Grant{Right: Read, Session: "1aaaaaaa"}, `{"session":"1aaa"}`, reads},
-		"one session, naming other": {Grant{Right: Control, Session: "1aaaaaaa"}, `{"session":"2bbbbbbb"}`, "list status"},
+		"one session, naming other": {Grant{Right: Control, Session: "1aaaaaaa"}, `{"session":"2bbbbbbb"}`, "list status watch"},
 	} {
 		for _, route := range NewServer(unserved{}).Routes {
 			if got, want := attempt(t, c.grant, route.name, c.args), slices.Contains(strings.Fields(c.allowed), route.name); got != want {

@@ -64,9 +64,9 @@ var buildTime = sync.OnceValue(func() int64 {
 func compatible(client, server Hello) error {
 	switch {
 	case client.Protocol < server.Oldest:
-		return api.Errorf(api.CodeUnsupported, "this client (%s) is too old for the node (%s). Upgrade the client", client.Version, server.Version)
+		return api.Errorf(api.CodeUnsupported, "this side (Lake %s) is too old for the other (%s). Upgrade this one, the client", client.Version, server.Version)
 	case server.Protocol < client.Oldest:
-		return api.Errorf(api.CodeUnsupported, "the node (%s) is too old for this client (%s). Upgrade the node", server.Version, client.Version)
+		return api.Errorf(api.CodeUnsupported, "the other side (Lake %s) is too old for this one (%s). Upgrade that one, the node", server.Version, client.Version)
 	}
 	return nil
 }

@@ -1,9 +1,8 @@
 package lake
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"strings"
@@ -48,12 +47,6 @@ func loadKey(layout home.Layout) (nodeKey, error) {
 	return nodeKey{signer}, err
 }
 
-// nodeID comes from the key, so that it outlasts a database that is recreated.
-func (k nodeKey) nodeID() string {
-	sum := sha256.Sum256(k.PublicKey().Marshal())
-	return hex.EncodeToString(sum[:8])
-}
-
 // listenSetting remembers the address of the SSH port.
 const listenSetting = "listen"
 
@@ -66,10 +59,10 @@ type access struct {
 
 // open listens where the node was last asked to. If that fails the node still
 // runs, and --listen tells why.
-func (a *access) open(ctx context.Context, server *transport.Server, shell Shell) {
+func (a *access) open(ctx context.Context, server *transport.Server, shell Shell, runners sshd.Runners) {
 	a.sshd = sshd.New(sshd.Options{
 		KeysPath: a.node.Layout.AuthorizedKeys(), HostKey: a.key.Signer, SocketDir: a.node.Layout.Run,
-		Serve: server.Serve, Event: a.node.Emit, Log: a.node.Log,
+		Serve: server.Serve, Event: a.node.Emit, Log: a.node.Log, Runners: runners,
 		Run: func(ctx context.Context, in sshd.Invocation) int {
 			if shell == nil {
 				_, _ = fmt.Fprint(in.Stderr, "lake: this node serves no commands over SSH. Use its channels\r\n")
@@ -137,6 +130,14 @@ func (a *access) Authorize(ctx context.Context, req api.AuthorizeRequest) ([]api
 func (a *access) Keys(context.Context, api.None) ([]api.Key, error) { return a.sshd.Keys() }
 
 // Revoke implements api.Admin.
-func (a *access) Revoke(_ context.Context, req api.RevokeRequest) ([]api.Key, error) {
-	return a.sshd.Revoke(req.Fingerprint)
+func (a *access) Revoke(ctx context.Context, req api.RevokeRequest) ([]api.Key, error) {
+	keys, err := a.sshd.Revoke(req.Fingerprint)
+	if api.CodeOf(err) != api.CodeNotFound {
+		return keys, err
+	}
+	fingerprint := "SHA256:" + strings.TrimPrefix(req.Fingerprint, "SHA256:")
+	if found, failure := a.node.Store().DeleteInvite(ctx, fingerprint); !found {
+		return nil, cmp.Or(failure, err)
+	}
+	return []api.Key{{Fingerprint: fingerprint, Type: ssh.KeyAlgoED25519, Comment: "invitation"}}, a.sshd.Sweep()
 }

@@ -3,6 +3,7 @@ package lake
 import (
 	"context"
 
+	"github.com/lake-terminal/lake/node"
 	"github.com/lake-terminal/lake/node/agent"
 	"github.com/lake-terminal/lake/node/config"
 	"github.com/lake-terminal/lake/node/redact"
@@ -49,3 +50,6 @@ func ReadOnly(ctx context.Context) context.Context {
 
 // limited calls go through the node, whose gate decides.
 func limited(ctx context.Context) bool { return transport.Caller(ctx).Right < transport.Admin }
+
+// IsLocal reports whether a host's name, which may be empty, means this machine.
+func IsLocal(host string) bool { return host == "" || host == api.LocalHost || host == node.Name() }

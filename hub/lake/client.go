@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"time"
 
+	"github.com/lake-terminal/lake/hub"
 	"github.com/lake-terminal/lake/node/home"
 	"github.com/lake-terminal/lake/pty/holder"
 	"github.com/lake-terminal/lake/transport"
@@ -22,6 +23,8 @@ type Options struct {
 	// Executable is the lake binary that runs the node and its holders. The default
 	// is the one on PATH.
 	Executable string
+	// AgentSocket is the SSH agent that the node is to use for its hosts from now on.
+	AgentSocket string
 	// Upgrade says that Executable is this very program, so that a node from an
 	// older build is replaced. Its sessions keep running.
 	Upgrade bool
@@ -79,6 +82,9 @@ func (c *Client) dial(ctx context.Context, channel string) (io.ReadWriteCloser, 
 	if err := c.start(ctx); err != nil {
 		return nil, err
 	}
+	if c.opts.AgentSocket != "" {
+		_, _ = opInfo.Call(ctx, c.socket, clientInfo{AgentSocket: c.opts.AgentSocket}) // the dial below fails as well
+	}
 	return c.socket(ctx, channel)
 }
 
@@ -106,41 +112,54 @@ func persist[T any](ctx context.Context, call func() (T, error)) (result T, err 
 	return result, err
 }
 
-// Attach implements api.Terminals. It outlasts any restart of the node.
-func (c *Client) Attach(ctx context.Context, req api.AttachRequest) (api.Attachment, error) {
-	if limited(ctx) {
-		return c.Service.Attach(ctx, req)
+// terminalsOf gives the shortest way to a session: its holder if that is on this
+// machine, and otherwise the hub.
+func (c *Client) terminalsOf(ctx context.Context, session string) (api.Terminals, error) {
+	if host, _ := api.SplitRef(session); host != "" || limited(ctx) {
+		return hub.Resuming{Terminals: c.Service}, nil
 	}
-	h, err := c.holderOf(ctx, req.Session)
+	h, err := c.holderOf(ctx, session)
+	if api.CodeOf(err) == api.CodeNotFound && api.IsSessionID(session) {
+		return hub.Resuming{Terminals: c.Service}, nil
+	}
+	return h, err
+}
+
+// Attach implements api.Terminals. It outlasts any restart of a node.
+func (c *Client) Attach(ctx context.Context, req api.AttachRequest) (api.Attachment, error) {
+	t, err := c.terminalsOf(ctx, req.Session)
 	if err != nil {
 		return nil, err
 	}
-	return h.Attach(ctx, req)
+	return t.Attach(ctx, req)
 }
 
-// Exec implements api.Terminals. It outlasts any restart of the node.
+// Exec implements api.Terminals. It outlasts any restart of a node.
 func (c *Client) Exec(ctx context.Context, req api.ExecRequest, streams api.ExecIO) (api.ExecResult, error) {
-	if limited(ctx) {
-		return c.Service.Exec(ctx, req, streams)
-	}
-	h, err := c.holderOf(ctx, req.Session)
+	t, err := c.terminalsOf(ctx, req.Session)
 	if err != nil {
 		return api.ExecResult{}, err
 	}
-	return h.Exec(ctx, req, streams)
+	return t.Exec(ctx, req, streams)
 }
 
-// Wait implements api.Terminals. It outlasts any restart of the node.
+// Wait implements api.Terminals. It outlasts any restart of a node.
 func (c *Client) Wait(ctx context.Context, req api.WaitRequest) (api.ExecResult, error) {
-	h, err := c.holderOf(ctx, req.Session)
+	t, err := c.terminalsOf(ctx, req.Session)
 	if err == nil {
 		var result api.ExecResult
-		if result, err = h.Wait(ctx, req); api.CodeOf(err) != api.CodeUnavailable {
+		if result, err = t.Wait(ctx, req); api.CodeOf(err) != api.CodeUnavailable {
 			return result, err
 		}
 	}
 	// The session has ended, and the node knows how.
 	return c.Service.Wait(ctx, req)
+}
+
+// Flag says that a session on this machine needs a person, and why.
+func (c *Client) Flag(ctx context.Context, session, reason string) error {
+	_, err := opFlag.Call(ctx, c.dial, flagRequest{Session: session, Reason: reason})
+	return err
 }
 
 // Switch sends the terminal that is attached to the session inside on to target.
@@ -159,7 +178,7 @@ func (c *Client) Switch(ctx context.Context, inside string, device uint64, targe
 func (c *Client) Subscribe(ctx context.Context, req api.SubscribeRequest, deliver func(api.Event) error) error {
 	const pause = 200 * time.Millisecond
 	if req.After == "" {
-		status, err := c.Status(ctx, api.StatusRequest{LocalOnly: true})
+		status, err := c.Status(ctx, api.StatusRequest{LocalOnly: req.LocalOnly})
 		if err != nil {
 			return err
 		}

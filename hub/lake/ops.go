@@ -11,6 +11,22 @@ type nodeInfo struct {
 	Build transport.Hello `json:"build"`
 }
 
+// clientInfo is what a client has that a node, with no environment of the user's, needs.
+type clientInfo struct {
+	AgentSocket string `json:"agent_socket,omitempty"`
+}
+
+// muxRequest turns a local stream into another machine's connection.
+type muxRequest struct {
+	Route       string `json:"route"`
+	AgentSocket string `json:"agent_socket,omitempty"`
+}
+
+type flagRequest struct {
+	Session string `json:"session"`
+	Reason  string `json:"reason"`
+}
+
 type stopRequest struct {
 	// PID, if set, is the node that is meant. Any other stays.
 	PID int `json:"pid,omitempty"`
@@ -20,7 +36,9 @@ type stopRequest struct {
 
 // The operations on a node's process, for its owner's local clients.
 var (
-	opInfo   = transport.Op[api.None, nodeInfo]{Name: "node.info", Right: transport.Admin}
+	opInfo   = transport.Op[clientInfo, nodeInfo]{Name: "node.info", Right: transport.Admin}
 	opStop   = transport.Op[stopRequest, api.None]{Name: "node.stop", Right: transport.Admin}
+	opMux    = transport.Op[muxRequest, api.None]{Name: "node.mux", Right: transport.Admin}
+	opFlag   = transport.Op[flagRequest, api.None]{Name: "node.flag", Right: transport.Admin}
 	opLocate = transport.Op[api.SessionRef, string]{Name: "node.locate", Right: transport.Admin}
 )

@@ -21,7 +21,9 @@ const answerWait = 20 * time.Second
 func (c *Client) info(ctx context.Context, dial transport.Dialer) (nodeInfo, error) {
 	limited, cancel := context.WithTimeout(ctx, answerWait)
 	defer cancel()
-	info, err := persist(limited, func() (nodeInfo, error) { return opInfo.Call(limited, dial, api.None{}) })
+	info, err := persist(limited, func() (nodeInfo, error) {
+		return opInfo.Call(limited, dial, clientInfo{AgentSocket: c.opts.AgentSocket})
+	})
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		err = c.errSilent()
 	}

@@ -9,9 +9,12 @@ import (
 	"log/slog"
 	"os"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/lake-terminal/lake/hosts"
+	"github.com/lake-terminal/lake/hub"
 	"github.com/lake-terminal/lake/node"
 	"github.com/lake-terminal/lake/node/home"
 	"github.com/lake-terminal/lake/transport"
@@ -34,10 +37,22 @@ type ServeOptions struct {
 // errRestart is why a node stops when another is to take its place.
 var errRestart = errors.New("restarting")
 
-// service is a node with its SSH port.
+// service is a hub, with what only its own node does.
 type service struct {
-	*node.Node
+	*hub.Hub
 	*access
+}
+
+func (s service) Identify(ctx context.Context, who api.Attribution) (api.Attribution, error) {
+	return s.node.Identify(ctx, who)
+}
+
+func (s service) Observe(ctx context.Context, o api.Observation) (api.None, error) {
+	return s.node.Observe(ctx, o)
+}
+
+func (s service) Purge(ctx context.Context, none api.None) (api.PurgeResult, error) {
+	return s.node.Purge(ctx, none)
 }
 
 // Serve runs a node until the context ends, it is told to stop, or its home is
@@ -69,20 +84,27 @@ func Serve(ctx context.Context, opts ServeOptions) error {
 	if err != nil {
 		return err
 	}
-	n, err := node.Open(ctx, node.Options{Layout: layout, ID: key.nodeID(), Executable: executable, Privacy: privacy, Log: log})
+	changed := new(transport.Signal)
+	n, err := node.Open(ctx, node.Options{Layout: layout, ID: hosts.NodeID(key.PublicKey()), Executable: executable, Privacy: privacy, Log: log, Changed: changed})
 	if err != nil {
 		log.Error("cannot start", "error", err)
 		return err
 	}
 	defer func() { n.Close(errors.Is(context.Cause(ctx), errRestart)) }()
 
+	h, err := hub.Open(ctx, hub.Options{Local: n, Name: node.Name(), Key: key.Signer, Storage: n.Store(), Changed: changed, Emit: n.Emit, Copy: n.Copy})
+	if err != nil {
+		return err
+	}
+	defer h.Close()
+
 	port := &access{node: n, key: key}
-	server := transport.NewServer(service{n, port})
-	server.Routes = append(server.Routes, processRoutes(n, stop)...)
+	server := transport.NewServer(service{h, port})
+	server.Routes = slices.Concat(server.Routes, processRoutes(n, h, stop), meshRoutes(server, key))
 	server.Panicked = func(op string, cause any) {
 		log.Error("panic", "op", op, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 	}
-	port.open(ctx, server, opts.Shell)
+	port.open(ctx, server, opts.Shell, hub.NewRunners(h))
 	defer port.close()
 
 	log.Info("node started", "version", transport.Version, "pid", os.Getpid())
@@ -90,10 +112,16 @@ func Serve(ctx context.Context, opts ServeOptions) error {
 	return serveLocal(ctx, n, server, log, opts.Ready)
 }
 
-func processRoutes(n *node.Node, stop context.CancelCauseFunc) []transport.Route {
+func processRoutes(n *node.Node, h *hub.Hub, stop context.CancelCauseFunc) []transport.Route {
 	return []transport.Route{
 		opLocate.Handle(n.Locate),
-		opInfo.Handle(func(context.Context, api.None) (nodeInfo, error) {
+		opFlag.Handle(func(ctx context.Context, req flagRequest) (api.None, error) {
+			return api.None{}, n.Flag(ctx, req.Session, req.Reason)
+		}),
+		opInfo.Handle(func(_ context.Context, client clientInfo) (nodeInfo, error) {
+			if client.AgentSocket != "" {
+				h.UseAgent(client.AgentSocket)
+			}
 			return nodeInfo{PID: os.Getpid(), Build: transport.Self()}, nil
 		}),
 		opStop.Handle(func(_ context.Context, req stopRequest) (api.None, error) {

@@ -3,19 +3,16 @@
 package agents
 
 import (
-	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/lake-terminal/lake/integration/rig"
+	"github.com/lake-terminal/lake/pty/shell"
 )
-
-// insideVariable tells the test binary that it is the copy in the namespaces.
-const insideVariable = "LAKE_TEST_ISOLATED"
 
 // What the namespaces' own /tmp holds.
 const (
@@ -25,26 +22,13 @@ const (
 	nodeFolder = "/tmp/node"
 )
 
-// enter gives the agents a private /tmp, where some keep files whatever TMPDIR
-// says. The shell stays as process 1, to reap orphans.
-const enter = `ip link set lo up && mount --bind . "$0/agents" && mount --rbind "$0" /tmp && cd /tmp || exit
-"$@"
-exit $?`
-
-var namespaces = []string{"--map-root-user", "--net", "--pid", "--fork", "--mount-proc", "--kill-child"}
-
-func TestMain(m *testing.M) {
-	if os.Getenv(insideVariable) != "" {
-		rig.Prebuilt(rig.Current, lakeBinary)
-	}
-	rig.Main(m)
-}
+func TestMain(m *testing.M) { rig.Main(m) }
 
 // isolated runs the body of a top-level test in a copy of the test binary that has
 // its own network, processes and /tmp. Whatever the agents start dies with it.
 func isolated(t *testing.T, needs []provider, body func(*machine)) {
 	t.Helper()
-	if os.Getenv(insideVariable) != "" {
+	if rig.Isolated() {
 		body(newMachine(t, needs))
 		return
 	}
@@ -56,25 +40,11 @@ func isolated(t *testing.T, needs []provider, body func(*machine)) {
 			rig.Lacking(t, p.name+" (npm ci in integration/agents)")
 		}
 	}
-	unshare := rig.Need(t, "unshare")
-	if output, err := exec.Command(unshare, append(namespaces, rig.Need(t, "ip"), "link", "set", "lo", "up")...).CombinedOutput(); err != nil {
-		rig.Lacking(t, "user, network and PID namespaces: "+string(output))
-	}
-	tmp := furnish(t)
-	t.Parallel()
-
-	ctx, cancel := context.WithTimeout(t.Context(), 5*rig.Patience)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, unshare, append(namespaces, "sh", "-c", enter, tmp, testBinary, "-test.v", "-test.run=^"+t.Name()+"$")...)
-	cmd.Env = []string{insideVariable + "=1", "PATH=/usr/bin:/bin:/usr/sbin:/sbin", "CI=" + os.Getenv("CI")}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	output, err := cmd.CombinedOutput()
-	switch {
-	case err == nil && strings.Contains(string(output), "--- SKIP: "+t.Name()+" "):
-		t.Skipf("%s", output)
-	case err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()+" "):
-		t.Fatalf("in the namespaces: %v\n%s", err, output)
-	}
+	rig.Isolate(t, rig.Namespaces{
+		User: []string{"--map-root-user"}, Lake: lakeBinary, Test: testBinary,
+		// Some agents keep files in /tmp, whatever TMPDIR says.
+		Enter: fmt.Sprintf(`mount --bind . %s/agents && mount --rbind %[1]s /tmp && cd /tmp`, shell.Posix.Quote(furnish(t))),
+	})
 }
 
 // furnish makes the folder that becomes /tmp.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -42,6 +43,13 @@ func measures() []measure {
 		{name: "idle holder, 10 sessions", unit: "MiB PSS", take: idleHolder(10), rounds: 1, alone: true, atMost: 3},
 		{name: "idle holder's wake-ups", unit: "in 10 s", take: idleWakeUps, rounds: 1, alone: true},
 		{name: "100 sessions of 10,000 lines", unit: "MiB PSS", take: fullSessions, rounds: 1, atMost: 0.7},
+		{name: "mesh: status of 100 hosts, beside parallel ssh", unit: "ms", take: fleetStatus, peer: statusBySSH, rounds: 1, atMost: 0.05},
+		{name: "mesh: status of 100 hosts, beside a local one", unit: "ms", take: fleetStatus, peer: localStatus, rounds: 3, atMost: 3},
+		{name: "mesh: exec of true, beside a ControlMaster", unit: "ms", take: remoteExec, peer: execBySSH, atMost: 1},
+		{name: "mesh: echo in a flood, beside the round trip", unit: "ms", take: echoBesideFlood, peer: roundTrip, rounds: 3, atMost: 2},
+		{name: "mesh: memory for each idle host", unit: "MiB", take: memoryPerHost, rounds: 1, alone: true, atMost: 1},
+		{name: "crowd: status of 500 simulated hosts", unit: "ms", take: crowdStatus(500), rounds: 1, alone: true, atMost: math.Inf(1)},
+		{name: "crowd: status of 2,000 simulated hosts", unit: "ms", take: crowdStatus(2000), rounds: 1, alone: true, atMost: math.Inf(1)},
 	}
 }
 
@@ -117,7 +125,7 @@ func (m measure) row(w *world) (string, error) {
 	judged, peer, ratio, times := median(figures[0]), "", "", ""
 	if !m.alone {
 		judged /= median(figures[1])
-		peer, ratio, times = spread(figures[1]), fmt.Sprintf("%.2f×", judged), "×"
+		peer, ratio, times = spread(figures[1]), fmt.Sprintf("%.3g×", judged), "×"
 	}
 	target, met := fmt.Sprintf("at most %g%s", m.atMost, times), judged <= m.atMost
 	if m.atLeast > 0 {
@@ -126,6 +134,8 @@ func (m measure) row(w *world) (string, error) {
 	verdict := "met"
 	if !met {
 		verdict = "MISSED"
+	} else if math.IsInf(m.atMost, 1) {
+		target, verdict = "none", ""
 	}
 	return fmt.Sprintf("%s (%s)\t%s\t%s\t%s\t%s\t%s\t%s\n", m.name, m.unit, spread(bare), spread(figures[0]), peer, ratio, target, verdict), nil
 }

@@ -68,7 +68,11 @@ func (w *world) attach(k keeper) (*window, func(), error) {
 	if err := w.start(k, "s"); err != nil {
 		return nil, nil, err
 	}
-	client := w.command(k.program(), k.attach("s")...)
+	return w.open(k, "s")
+}
+
+func (w *world) open(k keeper, name string) (*window, func(), error) {
+	client := w.command(k.program(), k.attach(name)...)
 	master, err := pty.StartWithSize(client, &pty.Winsize{Cols: cols, Rows: rows})
 	if err != nil {
 		return nil, nil, err

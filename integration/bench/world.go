@@ -41,7 +41,7 @@ func newWorld(binary string) (w *world, err error) {
 	}
 	w.env = []string{
 		"HOME=" + w.dir, "LAKE_HOME=" + w.dir + "/lake", "TMUX_TMPDIR=" + w.dir,
-		"PATH=/usr/bin:/bin", "SHELL=/bin/bash", "TERM=xterm-256color", "LANG=C.UTF-8",
+		"PATH=" + w.dir + "/bin:/usr/bin:/bin", "SHELL=/bin/bash", "TERM=xterm-256color", "LANG=C.UTF-8",
 		// Whoever runs this, each hook walks the same short tree.
 		fmt.Sprint("LAKE_ANCESTRY_ROOT=", os.Getppid()),
 	}
@@ -49,6 +49,7 @@ func newWorld(binary string) (w *world, err error) {
 	w.peerVersion = strings.TrimSpace(version)
 	return w, errors.Join(err,
 		os.WriteFile(w.dir+"/.bashrc", []byte("PS1='"+prompt+"'\n"), 0o600),
+		os.WriteFile(w.dir+"/.bash_profile", []byte(". ~/.bashrc\n"), 0o600),
 		os.WriteFile(w.dir+"/.tmux.conf", []byte("set -g history-limit 10000\nset -g status off\n"), 0o600))
 }
 

@@ -216,7 +216,7 @@ func TestKillSparesWhatOtherSessionsNeed(t *testing.T) {
 
 func TestUpgradeUnderRunningSessions(t *testing.T) {
 	l := machine(t)
-	version := func() string { return rig.JSON[api.Status](l, "--status").Hosts[0].Version }
+	version := func() string { return string(rig.JSON[api.Status](l, "--status").Hosts[0].Version) }
 	session := l.Create("--name", "work", "K=kept")
 	equal(t, "before", version(), "test.2000")
 

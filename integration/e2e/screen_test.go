@@ -136,7 +136,9 @@ func TestWideAndCombiningCharactersOneByteAtATime(t *testing.T) {
 	live.Shows("界 end")
 
 	again := l.Attach("work")
-	l.Until("the greeting has gone", func() bool { return again.Text(true) == live.Text(true) })
+	l.Until("the greeting has gone", func() bool {
+		return again.Text(true) == live.Text(true) && !strings.Contains(again.Text(true)+live.Text(true), "lake: attached")
+	})
 	oracle := xterm.Start(t)
 	want, got := oracle.Render(t, 80, 24, []byte(live.Raw.String())), oracle.Render(t, 80, 24, []byte(again.Raw.String()))
 	equal(t, "text", got.Text(), want.Text())

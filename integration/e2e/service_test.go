@@ -49,40 +49,46 @@ func TestEveryRouteKeepsTheContract(t *testing.T) {
 			l.Check(err)
 			return client
 		},
+		"a hub's host": func(l *rig.Lake) api.Service {
+			client, err := lake.Connect(l.T.Context(), lake.Options{Home: hubOf(l, "box").Home, Executable: l.Bin})
+			l.Check(err)
+			return client
+		},
 		"SSH channels": func(l *rig.Lake) api.Service { return channels(authorized(l, listen(l), "id")) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := machine(t)
 			l.Must("--list") // so that the node has the scratch environment
-			contract(t, l, route(l))
+			contract(t, l, route(l), map[string]string{"a hub's host": "box"}[name])
 		})
 	}
 }
 
-func contract(t *testing.T, l *rig.Lake, service api.Service) {
+func contract(t *testing.T, l *rig.Lake, service api.Service, host string) {
+	one, two := api.JoinRef(host, "one"), api.JoinRef(host, "two")
 	ctx := t.Context()
 	status, err := service.Status(ctx, api.StatusRequest{})
 	l.Check(err)
-	session, err := service.Create(ctx, api.CreateRequest{Name: "one", Shell: "bash"})
+	session, err := service.Create(ctx, api.CreateRequest{Host: host, Name: "one", Shell: "bash"})
 	l.Check(err)
-	_, err = service.Create(ctx, api.CreateRequest{Name: "one"})
+	_, err = service.Create(ctx, api.CreateRequest{Host: host, Name: "one"})
 	equal(t, "a name that is taken", api.CodeOf(err), api.CodeConflict)
-	_, err = service.Get(ctx, api.SessionRef{Session: "none"})
+	_, err = service.Get(ctx, api.SessionRef{Session: api.JoinRef(host, "none")})
 	equal(t, "no such session", api.CodeOf(err), api.CodeNotFound)
-	_, err = service.Rename(ctx, api.RenameRequest{Session: "one", Name: "two"})
+	_, err = service.Rename(ctx, api.RenameRequest{Session: one, Name: "two"})
 	l.Check(err)
 
-	result, err := service.Exec(ctx, api.ExecRequest{Session: "two", Command: api.CommandLine{Text: "echo $HOME; false"}}, api.ExecIO{})
+	result, err := service.Exec(ctx, api.ExecRequest{Session: two, Command: api.CommandLine{Text: "echo $HOME; false"}}, api.ExecIO{})
 	l.Check(err)
 	equal(t, "output", result.Output, l.User+"\n")
 	equal(t, "status", *result.ExitCode, 1)
 	var piped rig.Buffer
-	_, err = service.Exec(ctx, api.ExecRequest{Session: "two", Pipe: true, Command: api.CommandLine{Args: []string{"wc", "-c"}}},
+	_, err = service.Exec(ctx, api.ExecRequest{Session: two, Pipe: true, Command: api.CommandLine{Args: []string{"wc", "-c"}}},
 		api.ExecIO{Stdin: strings.NewReader(strings.Repeat("x", 2_000_000)), Stdout: &piped})
 	l.Check(err)
 	equal(t, "piped", strings.TrimSpace(piped.String()), "2000000")
 
-	attachment, err := service.Attach(ctx, api.AttachRequest{Session: "two", Size: api.Size{Cols: 90, Rows: 33}})
+	attachment, err := service.Attach(ctx, api.AttachRequest{Session: two, Size: api.Size{Cols: 90, Rows: 33}})
 	l.Check(err)
 	_, err = io.WriteString(attachment, "stty size\r")
 	l.Check(err)
@@ -93,26 +99,26 @@ func contract(t *testing.T, l *rig.Lake, service api.Service) {
 	}
 	l.Check(attachment.Close())
 
-	_, err = service.Send(ctx, api.SendRequest{Session: "two", Text: []byte("echo $((6*7))"), Enter: true})
+	_, err = service.Send(ctx, api.SendRequest{Session: two, Text: []byte("echo $((6*7))"), Enter: true})
 	l.Check(err)
-	_, err = service.Wait(ctx, api.WaitRequest{Session: "two", Until: "match=^42$"})
+	_, err = service.Wait(ctx, api.WaitRequest{Session: two, Until: "match=^42$"})
 	l.Check(err)
-	output, err := service.Output(ctx, api.OutputRequest{Session: "two"})
+	output, err := service.Output(ctx, api.OutputRequest{Session: two})
 	l.Check(err)
 	equal(t, "the screen", strings.Contains(output.Output, "\n42\n"), true)
 
-	_, err = service.Stop(ctx, api.SessionRef{Session: "two"})
+	_, err = service.Stop(ctx, api.SessionRef{Session: two})
 	l.Check(err)
-	_, err = service.Exec(ctx, api.ExecRequest{Session: "two", Command: api.CommandLine{Text: "true"}}, api.ExecIO{})
+	_, err = service.Exec(ctx, api.ExecRequest{Session: two, Command: api.CommandLine{Text: "true"}}, api.ExecIO{})
 	equal(t, "an ended session", api.CodeOf(err), api.CodeEnded)
-	history, err := service.History(ctx, api.HistoryRequest{Session: "two", Failed: true})
+	history, err := service.History(ctx, api.HistoryRequest{Session: two, Failed: true})
 	l.Check(err)
 	equal(t, "history", history[len(history)-1].ID, *result.CommandID)
 
-	events, err := service.Events(ctx, api.EventsRequest{Session: session.ID})
+	events, err := service.Events(ctx, api.EventsRequest{Session: session.Ref})
 	l.Check(err)
 	enough, next := errors.New("enough"), 0
-	err = service.Subscribe(ctx, api.SubscribeRequest{After: status.Cursor, Session: session.ID}, func(event api.Event) error {
+	err = service.Subscribe(ctx, api.SubscribeRequest{After: status.Cursor, Session: session.Ref}, func(event api.Event) error {
 		equal(t, "seq", event.Seq, events[next].Seq)
 		if next++; event.Type == api.EventSessionExited {
 			return enough
@@ -121,11 +127,23 @@ func contract(t *testing.T, l *rig.Lake, service api.Service) {
 	})
 	equal(t, "the subscription's end", err, enough)
 
-	_, err = service.Kill(ctx, api.SessionRef{Session: "two"})
+	_, err = service.Kill(ctx, api.SessionRef{Session: two})
 	l.Check(err)
 	sessions, err := service.List(ctx, api.ListRequest{All: true})
 	l.Check(err)
 	equal(t, "sessions", len(sessions), 0)
+
+	var names []string
+	err = service.Watch(ctx, api.StatusRequest{}, func(status api.Status) error {
+		if len(status.Sessions) > 0 {
+			names = append(names, status.Sessions[0].Label())
+			return enough
+		}
+		_, err := service.Create(ctx, api.CreateRequest{Host: host, Name: "one", Ensure: true})
+		return err
+	})
+	equal(t, "the watch's end", err, enough)
+	equalLists(t, "watched", names, one)
 }
 
 func TestNoKeyAdministersTheNode(t *testing.T) {

@@ -52,7 +52,8 @@ func (a actor) script(cwd, transcript string) string {
 	}
 	hook := func(payload string, d deed) {
 		if payload != "" {
-			fmt.Fprintf(&out, "printf %%s %s | %s --hook %s\n", fill(payload, d), lake(a.hookEnv), cmp.Or(a.hookName, a.provider))
+			// A here-document is whole before the hook starts, however busy the machine.
+			fmt.Fprintf(&out, "payload=%s\n%s --hook %s <<END\n$payload\nEND\n", fill(payload, d), lake(a.hookEnv), cmp.Or(a.hookName, a.provider))
 		}
 	}
 	finish := func(payload string, d deed) {

@@ -10,8 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-
-	"github.com/lake-terminal/lake/pty/shell"
 )
 
 // Agent is a shell under an agent's name. What it is told to do runs as its child.
@@ -61,7 +59,7 @@ type Fields map[string]any
 // HookCommand is shell text that gives a provider's hook this payload.
 func HookCommand(provider string, payload Fields) string {
 	text, _ := json.Marshal(payload)
-	return "printf %s " + shell.Posix.Quote(string(text)) + " | lake --hook " + provider
+	return "lake --hook " + provider + " <<'END'\n" + string(text) + "\nEND"
 }
 
 // Hook calls a provider's hook, and expects it to say nothing.

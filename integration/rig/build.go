@@ -26,17 +26,12 @@ var builds struct {
 
 // Main runs a package's tests, and removes the binaries that they built.
 func Main(m *testing.M) {
+	if path := os.Getenv(isolatedVariable); path != "" {
+		builds.done = map[int64]string{Current: path}
+	}
 	status := m.Run()
 	_ = os.RemoveAll(builds.dir)
 	os.Exit(status)
-}
-
-// Prebuilt makes Binary give this path, for tests that run where Go cannot build.
-// Such tests may ask for no other build.
-func Prebuilt(built int64, path string) {
-	builds.Lock()
-	defer builds.Unlock()
-	builds.done = map[int64]string{built: path}
 }
 
 // Root is the repository's top folder.

@@ -62,6 +62,9 @@ var shapes = sync.OnceValue(func() []shape {
 		newShape(`office\.com/webhook(?:b2)?/([\w@/-]{8,})`, "office.com/webhook"),
 		newShape(`hooks\.zapier\.com/hooks/catch/([\w/]+)`, "hooks.zapier.com/"),
 
+		// Lake's own invitations.
+		newShape(`lake1_[\w-]{40,}`, "lake1_"),
+
 		// Standards.
 		newShape(`eyJ[\w-]{8,}\.[\w-]*\.[\w-]*(?:\.[\w-]+)*`, "eyJ"),
 		newShape(`\b[Bb]earer +([\w.~+/-]{20,}=*)`, "earer "),

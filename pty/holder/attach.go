@@ -63,6 +63,9 @@ func (s *session) Attach(ctx context.Context, req api.AttachRequest) (api.Attach
 		s: s, by: transport.Caller(ctx).Who, readOnly: req.ReadOnly, size: req.Size.Clamp(),
 		wake: make(chan struct{}, 1), feed: feed{stale: true},
 	}
+	if req.Redraw {
+		c.painted, c.top = true, s.screen.Top()
+	}
 	if terminal := pty.OpenWindow(req.Window); terminal != nil {
 		c.window = &window{WriteCloser: terminal}
 	}

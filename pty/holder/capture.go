@@ -104,10 +104,11 @@ func (c *capture) withoutEcho(p []byte) []byte {
 type tail struct {
 	bytes []byte
 	cut   bool
+	total int64
 }
 
 func (t *tail) add(p []byte) {
-	if len(p) >= maxKept {
+	if t.total += int64(len(p)); len(p) >= maxKept {
 		t.bytes, t.cut = t.bytes[:0], t.cut || len(t.bytes)+len(p) > maxKept
 		p = p[len(p)-maxKept:]
 	} else if len(t.bytes)+len(p) > 2*maxKept {

@@ -1,6 +1,7 @@
 package holder
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -86,10 +87,13 @@ func CheckCommand(text string) error {
 func (s *session) perform(ctx context.Context, req api.ExecRequest, text string, streams api.ExecIO) (api.ExecResult, error) {
 	for {
 		first := s.execs.find(req.RequestID)
+		if first == nil && req.Rejoin {
+			return api.ExecResult{}, api.Errorf(api.CodeNotFound, "the connection was lost, and the command is not known to have started. Check with lake --history before you run it again")
+		}
 		if first == nil {
 			break
 		}
-		if result, err := s.join(ctx, first, streams.Stdout); !first.dropped {
+		if result, err := s.join(ctx, first, req.Received, streams); !first.dropped {
 			return result, err
 		}
 	}
@@ -127,16 +131,22 @@ func (s *session) perform(ctx context.Context, req api.ExecRequest, text string,
 	return result, nil
 }
 
-// join answers a retry from the first request's run, with the output still kept.
-func (s *session) join(ctx context.Context, e *exec, stdout io.Writer) (api.ExecResult, error) {
-	_ = s.await(ctx, func() (bool, time.Duration) { return e.dropped || e.finished(), 0 })
-	if e.command == nil {
-		return api.ExecResult{}, api.Errorf(api.CodeBusy, "this request is still queued in session %q. Ask again with the same id", s.state.Session.Label())
+// join answers a retry from the first request's run, with what is still kept of the
+// output after the first sent bytes.
+func (s *session) join(ctx context.Context, e *exec, sent int64, streams api.ExecIO) (result api.ExecResult, err error) {
+	go s.passInterrupts(ctx, e, streams.Interrupt)
+	kept, missed := &e.output.kept, false
+	for over := false; !over && err == nil; {
+		_ = s.await(ctx, func() (bool, time.Duration) { return e.dropped || e.finished() || kept.total > sent, 0 })
+		if e.command == nil {
+			return result, api.Errorf(api.CodeBusy, "this request is still queued in session %q. Ask again with the same id", s.state.Session.Label())
+		}
+		unsent := bytes.Clone(kept.bytes[max(int64(len(kept.bytes))-max(kept.total-sent, 0), 0):])
+		missed, sent, over = missed || int64(len(unsent)) < kept.total-sent, kept.total, e.finished() || ctx.Err() != nil
+		result = s.result(e.command)
+		s.unlocked(func() { _, err = streams.Stdout.Write(unsent) })
 	}
-	result := s.keptResult(e)
-	var err error
-	s.unlocked(func() { _, err = io.WriteString(stdout, result.Output) })
-	result.Output = ""
+	result.Subshell, result.Truncated = e.subshell, missed
 	return result, err
 }
 

@@ -191,10 +191,15 @@ func (s *session) inferCommand(top api.Process, others []api.Process) {
 		if parent.PID == top.PID {
 			unmarked = !s.prompt.Commands && s.commands.marked == nil
 		}
-		// A child with its parent's arguments has not become the command yet.
-		if p.Foreground && !parent.Foreground && unmarked && len(p.Args) > 0 && !slices.Equal(p.Args, parent.Args) {
+		switch next := s.observer.next; {
+		case !p.Foreground || parent.Foreground || !unmarked:
+		case len(p.Args) > 0 && !slices.Equal(p.Args, parent.Args):
 			stages = append(stages, shell.Posix.Text(api.CommandLine{Args: p.Args}))
 			cwd = proctree.Cwd(parent.PID)
+		case next > 0 && next < outputDelay:
+			// A child with its parent's arguments has yet to become its command, which
+			// a look soon after will see.
+			return
 		}
 	}
 	if len(stages) > 0 {

@@ -32,6 +32,7 @@ type Spec struct {
 	Env        api.Words       `json:"env"`
 	Umask      *int            `json:"umask"`
 	Login      bool            `json:"login"`
+	Bare       bool            `json:"bare"`
 	Scrollback int             `json:"scrollback"`
 	Command    api.CommandLine `json:"command"`
 	// Preface is shown above the shell's first output.

@@ -90,6 +90,7 @@ func open(spec Spec) (*session, error) {
 
 func (s *session) startShell(spec Spec) error {
 	env := s.agent.install(spec.Dir, spec.Env)
+	s.shell.Bare = spec.Bare
 	args, env, err := s.shell.Launch(spec.Session.Shell, spec.Login, env)
 	if err != nil {
 		return err

@@ -58,6 +58,8 @@ func IsShell(name string) bool { return dialectNamed(name) != Other }
 // Integration ties one running shell to its holder.
 type Integration struct {
 	Dialect Dialect
+	// Bare has bash skip the user's start-up files.
+	Bare bool
 	// dir is private to the session, and holds its script and pipes.
 	dir string
 	// nonce is in every mark, so that printed output cannot forge one.
@@ -96,7 +98,7 @@ func (in *Integration) Launch(path string, login bool, env []string) (args, newE
 		// A true login shell ignores --rcfile, so the script plays that part.
 		file, body = "bashrc", script("bash.sh")
 		args = append(args, "--rcfile", in.path(file))
-		header += in.assign("__lake_login", map[bool]string{true: "yes"}[login])
+		header += in.assign("__lake_login", map[bool]string{true: "yes"}[login]) + in.assign("__lake_bare", map[bool]string{true: "yes"}[in.Bare])
 	case Zsh:
 		file, body = ".zshenv", script("zsh.zsh")
 		env = in.borrow(env, "ZDOTDIR", in.dir, &header)

@@ -56,9 +56,10 @@ CREATE TABLE commands (
 	source      TEXT NOT NULL,
 	agent       TEXT, -- JSON
 	provider    TEXT,
-	settled_at  INTEGER -- null while running; retention counts from it
+	settled_at  INTEGER, -- null while running; retention counts from it
+	runner      TEXT     -- the name of the runner that this is copied from; id is then NODE_ID:ID
 ) STRICT;
-INSERT INTO commands VALUES (1, 'c', '1aaaaaaa', CAST(x'6100620aff' AS TEXT), '/src', 'finished', 3, 1767312060000000007, 1767312120000000007, 'exec', '{"provider":"claude","session":"s","surface":"cli","source":"hook","state":"done"}', 'claude', 1767312120000000007);
+INSERT INTO commands VALUES (1, 'c', '1aaaaaaa', CAST(x'6100620aff' AS TEXT), '/src', 'finished', 3, 1767312060000000007, 1767312120000000007, 'exec', '{"provider":"claude","session":"s","surface":"cli","source":"hook","state":"done"}', 'claude', 1767312120000000007, NULL);
 CREATE INDEX commands_by_start ON commands (started_at);
 CREATE INDEX commands_by_session ON commands (session_id, started_at);
 CREATE INDEX commands_by_provider ON commands (provider, started_at) WHERE provider IS NOT NULL;
@@ -103,3 +104,19 @@ CREATE TABLE attributions (
 CREATE TRIGGER command_purged AFTER DELETE ON commands BEGIN DELETE FROM attributions WHERE id = old.id; END;
 CREATE TRIGGER session_purged AFTER DELETE ON sessions BEGIN DELETE FROM attributions WHERE id = old.id; END;
 INSERT INTO attributions VALUES ('c', '{"initiator":"agent","reason":"why","evidence":[{"kind":"hook","detail":"seen","won":true}]}');
+CREATE TABLE hosts (
+	name          TEXT PRIMARY KEY,
+	target        TEXT NOT NULL,
+	lake          TEXT NOT NULL,
+	fingerprint   TEXT NOT NULL,
+	relay         INTEGER NOT NULL,
+	forward_agent INTEGER NOT NULL,
+	clipboard     INTEGER NOT NULL
+) STRICT;
+CREATE TABLE invites (
+	fingerprint TEXT PRIMARY KEY,
+	expires_at  INTEGER NOT NULL,
+	uses        INTEGER NOT NULL,
+	runners     TEXT NOT NULL -- JSON: a digest of each one's ticket
+) STRICT;
+INSERT INTO hosts VALUES ('box', 'lake://box', '~/lake', 'SHA256:x', 1, 1, 1);

@@ -38,6 +38,8 @@ type AuthorizeRequest struct {
 	// Keys is the text of a public key or of an authorized_keys file.
 	Keys     string `json:"keys"`
 	ReadOnly bool   `json:"read_only,omitempty"`
+	// Relay lets the keys reach this node's own hosts through it.
+	Relay bool `json:"relay,omitempty"`
 	// Session confines the keys to one session.
 	Session string    `json:"session,omitempty"`
 	Expires time.Time `json:"expires,omitzero"`
@@ -51,13 +53,14 @@ type Key struct {
 	// CertAuthority is set when the key admits the certificates that it signed.
 	CertAuthority bool       `json:"cert_authority"`
 	ReadOnly      bool       `json:"read_only"`
+	Relay         bool       `json:"relay"`
 	SessionID     *string    `json:"session_id"`
 	ExpiresAt     *time.Time `json:"expires_at"`
 	// Error says why the line admits nobody.
 	Error *string `json:"error"`
 }
 
-// RevokeRequest removes a key and ends its connections.
+// RevokeRequest removes a key or an invitation, and ends its connections.
 type RevokeRequest struct {
 	Fingerprint string `json:"fingerprint"`
 }

@@ -29,6 +29,9 @@ const (
 	CodeUnsupported Code = "unsupported"
 	// CodeUnavailable is a node or holder that cannot be reached just now.
 	CodeUnavailable Code = "unavailable"
+	// CodeUnconfirmed is a host whose key a person has yet to confirm. The error's
+	// Detail is its fingerprint, unless it is for ssh to ask.
+	CodeUnconfirmed Code = "unconfirmed"
 	// CodeFailed is any other failure.
 	CodeFailed Code = "failed"
 )
@@ -38,6 +41,7 @@ const (
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
+	Detail  string `json:"detail,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }

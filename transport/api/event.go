@@ -15,9 +15,17 @@ const (
 	EventCommandStarted  = "command.started"
 	EventCommandFinished = "command.finished"
 	EventAgentState      = "agent.state"
-	EventSSHLogin        = "ssh.login"
-	EventSSHRefused      = "ssh.refused"
-	EventStoreRecovered  = "store.recovered"
+	EventAttention       = "attention.changed"
+	EventHostOnline      = "host.online"
+	EventHostUnreachable = "host.unreachable"
+	// EventHostLeft is of a runner, or of a host that was removed.
+	EventHostLeft = "host.left"
+	// EventsMissed is made for one subscriber, when a host no longer has all that
+	// follows its cursor. It has no seq.
+	EventsMissed        = "events.missed"
+	EventSSHLogin       = "ssh.login"
+	EventSSHRefused     = "ssh.refused"
+	EventStoreRecovered = "store.recovered"
 )
 
 // Event is one change, committed together with the state that it describes.
@@ -43,7 +51,8 @@ type EventData struct {
 	Source    CommandSource `json:"source,omitempty"`
 	// Outcome is there on the events that end a command or a session.
 	*Outcome
-	Agent *Agent `json:"agent,omitempty"`
+	Agent     *Agent `json:"agent,omitempty"`
+	Attention string `json:"attention,omitempty"`
 	// By is who acted: "local", or "ssh:" and a key's fingerprint.
 	By          string `json:"by,omitempty"`
 	ReadOnly    bool   `json:"read_only,omitempty"`
@@ -66,6 +75,9 @@ type EventsRequest struct {
 	Session string `json:"session,omitempty"`
 	After   string `json:"after,omitempty"`
 	Limit   int    `json:"limit,omitempty"`
+	Scope
+	// Resume is as in SubscribeRequest.
+	Resume bool `json:"resume,omitempty"`
 }
 
 // SubscribeRequest chooses live events: those after the cursor, or from now on
@@ -74,4 +86,8 @@ type SubscribeRequest struct {
 	Type    string `json:"type,omitempty"`
 	Session string `json:"session,omitempty"`
 	After   string `json:"after,omitempty"`
+	Scope
+	// Resume takes a cursor from an earlier database of the node to mean all that the
+	// present one has added.
+	Resume bool `json:"resume,omitempty"`
 }

@@ -57,6 +57,19 @@ type HistoryRequest struct {
 	// Search is text that the command contains, in any ASCII case.
 	Search string `json:"search,omitempty"`
 	Limit  int    `json:"limit,omitempty"`
+	Scope
+	// Runners is for one node to ask another for its copies of runners' commands:
+	// AllRunners beside its own commands, or one's name for just those.
+	Runners string `json:"runners,omitempty"`
+}
+
+// AllRunners is the Runners of a request for every runner's commands.
+const AllRunners = "*"
+
+// Scope chooses hosts. The zero value is all of them.
+type Scope struct {
+	Host      string `json:"host,omitempty"`
+	LocalOnly bool   `json:"local_only,omitempty"`
 }
 
 // PurgeResult counts what retention removed.

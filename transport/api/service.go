@@ -9,6 +9,7 @@ type Service interface {
 	Events
 	Agents
 	Reporter
+	Hosts
 	Admin
 }
 
@@ -16,7 +17,7 @@ type Service interface {
 type Sessions interface {
 	Create(context.Context, CreateRequest) (Session, error)
 	Get(context.Context, SessionRef) (Session, error)
-	// List gives live sessions, oldest first, and then ended ones, latest first.
+	// List gives this machine's live sessions, oldest first, and then ended ones, latest first.
 	List(context.Context, ListRequest) ([]Session, error)
 	Rename(context.Context, RenameRequest) (Session, error)
 	// Stop ends a session's whole process tree and leaves it in the lists.
@@ -50,6 +51,9 @@ type Events interface {
 // Reporter gives the whole picture.
 type Reporter interface {
 	Status(context.Context, StatusRequest) (Status, error)
+	// Watch calls deliver with the status now, and again after it changes, until
+	// deliver fails or the context ends. Changes that come close together are merged.
+	Watch(ctx context.Context, req StatusRequest, deliver func(Status) error) error
 }
 
 // Admin changes the node itself. Only its owner, on its machine, may call it.
@@ -60,6 +64,7 @@ type Admin interface {
 	Authorize(context.Context, AuthorizeRequest) ([]Key, error)
 	Keys(context.Context, None) ([]Key, error)
 	Revoke(context.Context, RevokeRequest) ([]Key, error)
+	Invite(context.Context, InviteRequest) (Invite, error)
 }
 
 // None is the request or result of an operation that has none.

@@ -1,6 +1,10 @@
 package api
 
-import "time"
+import (
+	"cmp"
+	"strings"
+	"time"
+)
 
 // SessionState says what a session is doing.
 type SessionState string
@@ -34,12 +38,18 @@ const (
 	InitiatorAutomation Initiator = "automation"
 )
 
-// AttentionNone is the attention of a session that needs nobody.
-const AttentionNone = "none"
+// How much a session needs a person.
+const (
+	AttentionNone     = "none"
+	AttentionIdle     = "idle"
+	AttentionRequired = "required"
+)
 
 // Session is one terminal and what runs in it.
 type Session struct {
-	ID            string       `json:"id"`
+	ID string `json:"id"`
+	// Ref names it in any request: its id, or for another machine's HOST:ID.
+	Ref           string       `json:"ref"`
 	Name          *string      `json:"name"`
 	Host          string       `json:"host"`
 	NodeID        string       `json:"node_id"`
@@ -65,8 +75,10 @@ type Session struct {
 	Initiator Initiator `json:"initiator"`
 	Agent     *Agent    `json:"agent"`
 	Attention string    `json:"attention"`
-	Clients   int       `json:"clients"`
-	Size      Size      `json:"size"`
+	// AttentionReason says why, in a sentence.
+	AttentionReason *string `json:"attention_reason"`
+	Clients         int     `json:"clients"`
+	Size            Size    `json:"size"`
 	// ResumedFrom is the ended session that this one was started from.
 	ResumedFrom  *string    `json:"resumed_from"`
 	CreatedAt    time.Time  `json:"created_at"`
@@ -74,12 +86,20 @@ type Session struct {
 	EndedAt      *time.Time `json:"ended_at"`
 }
 
-// Label is what a person calls the session: its name, or else its id.
+// Label is what a person calls the session: its name, or else its id, after its
+// host if that is another machine.
 func (s Session) Label() string {
+	host, _ := SplitRef(s.Ref)
 	if s.Name != nil {
-		return *s.Name
+		return JoinRef(host, *s.Name)
 	}
-	return s.ID
+	return JoinRef(host, s.ID)
+}
+
+// LiveFirst orders live sessions before ended ones.
+func LiveFirst(a, b Session) int {
+	rank := map[bool]int{false: 1}
+	return rank[a.State.Live()] - rank[b.State.Live()]
 }
 
 // NoTerminal is the error for working in a session that Lake only observes, and nil
@@ -89,7 +109,7 @@ func (s Session) NoTerminal() error {
 	if through == "" {
 		return nil
 	}
-	return Errorf(CodeUnsupported, "Lake only observes session %s, through %s, and has no terminal for it. See its commands with: lake --history --session %[1]s", s.ID, through)
+	return Errorf(CodeUnsupported, "Lake only observes session %s, through %s, and has no terminal for it. See its commands with: lake --history --session %[1]s", cmp.Or(s.Ref, s.ID), through)
 }
 
 // Process is a process that was seen in a session.
@@ -142,14 +162,15 @@ func IsSessionID(word string) bool {
 // MinIDPrefix is the fewest characters of an id that name its session.
 const MinIDPrefix = 4
 
-// SessionRef names one session by id, id prefix or name. A name means its live
-// session, or else the latest that ended.
+// SessionRef names one session by id, id prefix or name, after HOST: if it is on
+// another machine. A name means its live session, or else the latest that ended.
 type SessionRef struct {
 	Session string `json:"session"`
 }
 
 // CreateRequest describes a new session. Every field is optional.
 type CreateRequest struct {
+	Host string `json:"host,omitempty"`
 	Name string `json:"name,omitempty"`
 	// Ensure returns the live session with this name, if there is one. With no
 	// name, it returns the one that was ensured for the calling agent's conversation.
@@ -158,7 +179,9 @@ type CreateRequest struct {
 	Cwd   string `json:"cwd,omitempty"`
 	Shell string `json:"shell,omitempty"`
 	// Login starts the shell as a login shell.
-	Login   bool   `json:"login,omitempty"`
+	Login bool `json:"login,omitempty"`
+	// Bare has bash skip the user's own start-up files, so that the environment is just Env.
+	Bare    bool   `json:"bare,omitempty"`
 	Size    Size   `json:"size,omitzero"`
 	Backend string `json:"backend,omitempty"`
 	// Command runs in the new shell, which stays afterwards.
@@ -175,6 +198,13 @@ type CreateRequest struct {
 	Resume string `json:"resume,omitempty"`
 	// Attribution is who is asking. Without one, it is a person.
 	Attribution *Attribution `json:"attribution,omitempty"`
+}
+
+// DescribesTerminal reports whether NAME=value is of the terminal's type or locale,
+// which is all of an environment that passes between machines.
+func DescribesTerminal(entry string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	return name == "TERM" || name == "COLORTERM" || name == "LANG" || strings.HasPrefix(name, "LC_")
 }
 
 // ListRequest chooses sessions. Killed sessions are never listed.

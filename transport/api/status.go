@@ -1,7 +1,5 @@
 package api
 
-import "time"
-
 // Status is everything at one moment. Subscribing after Cursor gives every
 // later change.
 type Status struct {
@@ -13,27 +11,8 @@ type Status struct {
 
 // StatusRequest chooses hosts.
 type StatusRequest struct {
+	// LocalOnly touches no other host.
 	LocalOnly bool `json:"local_only,omitempty"`
-}
-
-// HostOnline is the state of a host that answers.
-const HostOnline = "online"
-
-// Host is one machine's node.
-type Host struct {
-	Name         string     `json:"name"`
-	NodeID       string     `json:"node_id"`
-	Local        bool       `json:"local"`
-	State        string     `json:"state"`
-	Error        *string    `json:"error"`
-	Via          []string   `json:"via"`
-	LastSeen     *time.Time `json:"last_seen"`
-	Version      string     `json:"version"`
-	OS           string     `json:"os"`
-	Capabilities []string   `json:"capabilities"`
-	Counts       Counts     `json:"counts"`
-	// PID is the local node's.
-	PID *int `json:"pid"`
 }
 
 // Counts sums up a host's live sessions.

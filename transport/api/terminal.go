@@ -8,6 +8,8 @@ type AttachRequest struct {
 	Size    Size   `json:"size"`
 	// ReadOnly views the session without typing in it or resizing it.
 	ReadOnly bool `json:"read_only,omitempty"`
+	// Redraw paints just the screen, for a terminal that has been showing the session.
+	Redraw bool `json:"redraw,omitempty"`
 	// AgentSocket becomes the session's SSH agent. It is a path on the
 	// session's machine.
 	AgentSocket string `json:"agent_socket,omitempty"`
@@ -61,6 +63,10 @@ type ExecRequest struct {
 	// RequestID makes a retry safe: a request with an id that the session has
 	// seen lately joins the first one and does not run again.
 	RequestID string `json:"request_id,omitempty"`
+	// Rejoin only joins the request with that id, and never starts the command.
+	// Received is how much of its output the caller already has.
+	Rejoin   bool  `json:"rejoin,omitempty"`
+	Received int64 `json:"received,omitempty"`
 	// TimeoutMS bounds the wait, not the command, which keeps running.
 	TimeoutMS int64 `json:"timeout_ms,omitempty"`
 	// Raw keeps escape sequences and the terminal's line ends in the output.

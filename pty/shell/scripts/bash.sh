@@ -125,7 +125,9 @@ __lake_install() {
 	[[ $1 == *" RETURN" ]] || trap '{ __lake_mend "$_"; } 2>/dev/null' RETURN
 }
 
-if [[ -z $__lake_login ]]; then
+if [[ -n $__lake_bare ]]; then
+	:
+elif [[ -z $__lake_login ]]; then
 	if [[ -r ~/.bashrc ]]; then . ~/.bashrc; fi
 else
 	if [[ -r /etc/profile ]]; then . /etc/profile; fi

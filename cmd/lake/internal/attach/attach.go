@@ -62,7 +62,7 @@ func Run(ctx context.Context, opts Options) error {
 		}
 	}
 	for next != nil && err == nil {
-		s.last, s.current = s.current.ID, *next
+		s.last, s.current = s.current.Ref, *next
 		next, err = s.visit(ctx)
 	}
 	return err
@@ -89,9 +89,9 @@ func (s *stay) say(format string, args ...any) {
 
 func describe(session api.Session) string {
 	if session.Name == nil {
-		return "session " + session.ID
+		return "session " + session.Ref
 	}
-	return fmt.Sprintf("session %s (%s)", *session.Name, session.ID)
+	return fmt.Sprintf("session %s (%s)", session.Label(), session.ID)
 }
 
 // visit shows the current session, and gives the one to go on to, if any.
@@ -103,7 +103,7 @@ func (s *stay) visit(ctx context.Context) (*api.Session, error) {
 	greeting := fmt.Sprintf("lake: %s %s. %s d detaches, %[3]s ? helps", verb, describe(s.current), s.Prefix)
 	s.say("%s", greeting)
 	attachment, err := s.Service.Attach(ctx, api.AttachRequest{
-		Session: s.current.ID, Size: s.terminal.Size, ReadOnly: s.ReadOnly,
+		Session: s.current.Ref, Size: s.terminal.Size, ReadOnly: s.ReadOnly,
 		AgentSocket: s.Console.Getenv("SSH_AUTH_SOCK"), Window: s.window,
 	})
 	if err != nil {
@@ -121,7 +121,7 @@ func (s *stay) visit(ctx context.Context) (*api.Session, error) {
 	case end.exit != nil:
 		s.say("%s exited with status %s", describe(s.current), tui.Or(end.exit.ExitCode))
 	case end.broken && ctx.Err() == nil:
-		return nil, api.Errorf(api.CodeUnavailable, "lost %s: its holder has gone. See what is left with: lake --list", describe(s.current))
+		return nil, api.Errorf(api.CodeUnavailable, "lost %s: its holder or its host has gone. See what is left with: lake --status", describe(s.current))
 	default:
 		s.say("detached from %s. Return with: %s", describe(s.current), s.Return(s.current))
 	}
@@ -129,14 +129,14 @@ func (s *stay) visit(ctx context.Context) (*api.Session, error) {
 }
 
 func (s *stay) liveSessions(ctx context.Context) ([]api.Session, error) {
-	all, err := s.Service.List(ctx, api.ListRequest{})
-	return Live(all), err
+	status, err := s.Service.Status(ctx, api.StatusRequest{})
+	return Live(status.Sessions), err
 }
 
 // Live keeps the sessions that can be attached to.
 func Live(sessions []api.Session) (live []api.Session) {
 	for _, session := range sessions {
-		if session.Reconnectable {
+		if session.Reconnectable && !session.Stale {
 			live = append(live, session)
 		}
 	}
@@ -149,7 +149,7 @@ func (s *stay) pick(ctx context.Context) (*api.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	picker := tui.Picker{Sessions: sessions, Current: s.current.ID, MayCreate: s.Create != nil, Home: s.Console.Getenv("HOME")}
+	picker := tui.Picker{Sessions: sessions, Current: s.current.Ref, MayCreate: s.Create != nil, Home: s.Console.Getenv("HOME")}
 	s.keyboard.sendToView()
 	choice := picker.Run(ctx, &s.terminal)
 	s.keyboard.sendTo(nil)
@@ -163,7 +163,7 @@ func (s *stay) create(ctx context.Context) (*api.Session, error) {
 	if s.Create == nil {
 		return nil, api.Errorf(api.CodeDenied, "no session can be made from here")
 	}
-	session, err := s.Create(ctx, s.current.ID)
+	session, err := s.Create(ctx, s.current.Ref)
 	if err != nil {
 		return nil, err
 	}
@@ -171,7 +171,7 @@ func (s *stay) create(ctx context.Context) (*api.Session, error) {
 }
 
 func (s *stay) find(ctx context.Context, id string) (*api.Session, error) {
-	if id == "" || id == s.current.ID {
+	if id == "" || id == s.current.Ref {
 		return nil, nil
 	}
 	session, err := s.Service.Get(ctx, api.SessionRef{Session: id})

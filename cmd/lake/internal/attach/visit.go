@@ -93,7 +93,7 @@ func (v *visit) aside(show func()) {
 }
 
 func (v *visit) page(ctx context.Context) error {
-	output, err := v.Service.Output(ctx, api.OutputRequest{Session: v.current.ID, Raw: v.Pager == ""})
+	output, err := v.Service.Output(ctx, api.OutputRequest{Session: v.current.Ref, Raw: v.Pager == ""})
 	if err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (v *visit) page(ctx context.Context) error {
 
 func (v *visit) others(ctx context.Context) ([]api.Session, error) {
 	sessions, err := v.liveSessions(ctx)
-	return slices.DeleteFunc(sessions, func(s api.Session) bool { return s.ID == v.current.ID }), err
+	return slices.DeleteFunc(sessions, func(s api.Session) bool { return s.Ref == v.current.Ref }), err
 }
 
 // previous is the session that this terminal came from, or else the other one
@@ -121,7 +121,7 @@ func (v *visit) previous(ctx context.Context) (*api.Session, error) {
 	if len(sessions) == 0 {
 		return nil, errors.New("there is no other session")
 	}
-	if i := slices.IndexFunc(sessions, func(s api.Session) bool { return s.ID == v.last }); i >= 0 {
+	if i := slices.IndexFunc(sessions, func(s api.Session) bool { return s.Ref == v.last }); i >= 0 {
 		return &sessions[i], nil
 	}
 	active := func(s api.Session) time.Time {

@@ -47,7 +47,7 @@ func (a *app) authorize(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	req := api.AuthorizeRequest{ReadOnly: a.line.has("--read-only"), Session: a.line.options["--session"]}
+	req := api.AuthorizeRequest{ReadOnly: a.line.has("--read-only"), Relay: a.line.has("--allow-relay"), Session: a.line.options["--session"]}
 	if req.Keys, err = a.readKeys(a.line.options["--authorize"]); err != nil {
 		return err
 	}
@@ -120,6 +120,9 @@ func describeAccess(key api.Key) (string, tone) {
 	parts := []string{"control"}
 	if key.ReadOnly {
 		parts[0] = "read-only"
+	}
+	if key.Relay {
+		parts = append(parts, "relay")
 	}
 	if key.CertAuthority {
 		parts = append(parts, "by certificate")

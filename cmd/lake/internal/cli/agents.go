@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/lake-terminal/lake/cmd/lake/internal/console"
 	"github.com/lake-terminal/lake/cmd/lake/internal/tui"
 	"github.com/lake-terminal/lake/hub/lake"
 	"github.com/lake-terminal/lake/pty/proctree"
@@ -38,8 +39,8 @@ func agentFlags() []flag {
 // wordActions are named by words, and not by a flag.
 func wordActions() []flag {
 	return inGroup(groupAgents,
-		flag{name: "explain", run: (*app).explain},
-		flag{name: "test integration", run: (*app).qualify, options: []string{"--timeout"}, local: true, offline: true},
+		flag{name: "explain", arity: operands, run: (*app).explain},
+		flag{name: "test integration", arity: operands, run: (*app).qualify, options: []string{"--timeout"}, local: true, offline: true},
 	)
 }
 
@@ -127,10 +128,7 @@ func (a *app) runObserved(ctx context.Context) error {
 	}
 	report(api.ShellCall{Phase: api.CallStarted})
 	_ = cmd.Wait() // the status is in its state
-	status := cmd.ProcessState.ExitCode()
-	if wait, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
-		status = 128 + int(wait.Signal())
-	}
+	status := console.Status(cmd.ProcessState)
 	report(api.ShellCall{Phase: api.CallFinished, ExitCode: &status})
 	return exitStatus(status)
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/console"
@@ -72,7 +73,8 @@ func (a *app) report(err error, args []string) int {
 	}
 	a.say("%v", err)
 	switch {
-	case a.line.action.name == "--exec", a.line.action.name == "--run", a.line.action.run == nil && slices.Contains(args, "--exec"):
+	case a.line.action.name == "--exec", a.line.action.name == "--run", a.line.action.name == "--join" && len(a.line.words) > 0,
+		a.line.action.run == nil && slices.Contains(args, "--exec"):
 		return statusExecFailure
 	case api.CodeOf(err) == api.CodeInvalid:
 		return statusUsage
@@ -183,6 +185,10 @@ func (a *app) connect(ctx context.Context) error {
 	opts, err := nodeOptions()
 	if err != nil {
 		return err
+	}
+	// Inside a session the variable is a link, which goes when the session does.
+	if !a.line.has("--local-only") && a.line.action.name != "--stdio" && a.Getenv("SSH_AUTH_SOCK") != "" {
+		opts.AgentSocket, _ = filepath.EvalSymlinks(a.Getenv("SSH_AUTH_SOCK"))
 	}
 	if a.node, err = lake.Connect(ctx, opts); err == nil {
 		a.service = a.node

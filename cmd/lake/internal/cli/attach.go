@@ -49,13 +49,14 @@ func (a *app) namedSession(ctx context.Context) (*api.Session, error) {
 		return nil, nil
 	}
 	session, err := a.service.Get(ctx, api.SessionRef{Session: words[0]})
+	host, _ := api.SplitRef(words[0])
 	live := err == nil && session.State.Live()
 	switch {
 	case line.session != "":
 		return &session, err
 	case len(words) > 1:
 		return nil, a.mistypedFlag(live)
-	case live, api.IsSessionID(words[0]), err != nil && api.CodeOf(err) != api.CodeNotFound:
+	case live, api.IsSessionID(words[0]), host != "" && !a.isProgram(words[0]), err != nil && api.CodeOf(err) != api.CodeNotFound:
 		return &session, err
 	}
 	return nil, nil
@@ -121,7 +122,7 @@ func (a *app) attach(ctx context.Context, session *api.Session, readOnly bool) e
 		return session.NoTerminal()
 	}
 	if session != nil && !session.State.Live() {
-		return api.Errorf(api.CodeEnded, "session %q has ended (%s). Start a new shell in its place with: lake %s --resume", session.Label(), session.State, session.ID)
+		return api.Errorf(api.CodeEnded, "session %q has ended (%s). Start a new shell in its place with: lake %s --resume", session.Label(), session.State, session.Ref)
 	}
 	if a.Terminal == nil {
 		return a.errNoTerminal()
@@ -158,7 +159,7 @@ func (a *app) switchTo(ctx context.Context, target api.Session, readOnly bool) (
 	if inside == "" || readOnly && inside != target.ID {
 		return false, nil
 	}
-	err := a.node.Switch(ctx, inside, pty.DeviceOf(os.Stdin), target.ID)
+	err := a.node.Switch(ctx, inside, pty.DeviceOf(os.Stdin), target.Ref)
 	switch {
 	case api.CodeOf(err) == api.CodeNotFound:
 		return false, nil // the variable was only inherited

@@ -1,19 +1,21 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
 	"strings"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/console"
+	"github.com/lake-terminal/lake/hub/lake"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
 func (a *app) createRequest() (api.CreateRequest, error) {
 	options := a.line.options
 	req := api.CreateRequest{
-		Name: options["--name"], Cwd: options["--cwd"], Shell: options["--shell"], Backend: options["--backend"],
+		Host: options["--host"], Name: options["--name"], Cwd: options["--cwd"], Shell: options["--shell"], Backend: options["--backend"],
 		Login: a.line.has("--login"), Env: a.Env,
 	}
 	if a.line.session == "" && len(a.line.words) > 0 {
@@ -28,7 +30,8 @@ func (a *app) createRequest() (api.CreateRequest, error) {
 			return req, err
 		}
 	}
-	if a.login != nil {
+	// This machine's paths mean nothing on another.
+	if host, _ := api.SplitRef(a.line.session); a.login != nil || !lake.IsLocal(cmp.Or(req.Host, host)) {
 		return req, nil
 	}
 	req.Umask = console.Umask()
@@ -50,9 +53,6 @@ func (a *app) create(ctx context.Context, req api.CreateRequest, err error, then
 	if err == nil {
 		err = a.fault
 	}
-	if err == nil {
-		err = a.checkHost(ctx)
-	}
 	if err != nil {
 		return err
 	}
@@ -64,24 +64,7 @@ func (a *app) create(ctx context.Context, req api.CreateRequest, err error, then
 	if err == nil && thenAttach {
 		return a.attach(ctx, &session, false)
 	}
-	return show(a, session, err, func(s api.Session) error { return a.printf("%s\n", s.ID) })
-}
-
-func (a *app) checkHost(ctx context.Context) error {
-	name := a.line.options["--host"]
-	if name == "" || name == "local" {
-		return nil
-	}
-	status, err := a.service.Status(ctx, api.StatusRequest{})
-	for _, host := range status.Hosts {
-		if host.Name == name {
-			return nil
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return api.Errorf(api.CodeNotFound, "no host %.64q. See them with: lake --status", name)
+	return show(a, session, err, func(s api.Session) error { return a.printf("%s\n", s.Ref) })
 }
 
 func (a *app) newDetached(ctx context.Context) error {

@@ -15,6 +15,8 @@ const (
 	maybeValue
 	// theRest takes all the words that are left.
 	theRest
+	// operands takes the words among the flags that follow, and a command after "--".
+	operands
 )
 
 // flag is one row of the table that parsing and help both read. An action has
@@ -55,7 +57,7 @@ func createOptions(more ...string) []string {
 
 // flags is a function so that a run which needs no table builds none.
 func flags() []flag {
-	return slices.Concat(sessionFlags(), insideFlags(), historyFlags(), agentFlags(), sshFlags(), nodeFlags())
+	return slices.Concat(sessionFlags(), insideFlags(), historyFlags(), agentFlags(), hostFlags(), runnerFlags(), sshFlags(), nodeFlags())
 }
 
 func inGroup(group string, rows ...flag) []flag {
@@ -75,15 +77,15 @@ func sessionFlags() []flag {
 		flag{name: "--rename", value: "NAME", arity: oneValue, run: (*app).rename, session: true, help: "give the session another name"},
 		flag{name: "--stop", run: (*app).stop, session: true, rescue: true, help: "end all its processes, and keep it under Recent"},
 		flag{name: "--kill", run: (*app).kill, session: true, rescue: true, help: "end all its processes, and drop it from the lists"},
-		flag{name: "--list", run: (*app).list, options: []string{"--all"}, help: "list the live sessions, and those that ended in the last day"},
-		flag{name: "--status", run: (*app).status, options: []string{"--local-only"}, help: "show the node and its sessions"},
+		flag{name: "--list", run: (*app).list, options: []string{"--all"}, help: "list this machine's live sessions, and those that ended in the last day"},
+		flag{name: "--status", run: (*app).status, options: []string{"--local-only"}, help: "show every host and its sessions"},
 		flag{name: "--name", value: "NAME", arity: oneValue, help: "the session's name; alone, attach to it or else start it"},
 		flag{name: "--cwd", value: "DIR", arity: oneValue, help: "start there, not in the current directory"},
 		flag{name: "--shell", value: "SHELL", arity: oneValue, help: "run this shell, not the configured one or $SHELL"},
 		flag{name: "--login", help: "run it as a login shell"},
 		flag{name: "--size", value: "COLSxROWS", arity: oneValue, help: "its size until a terminal attaches (default: yours, or 80x24)"},
 		flag{name: "--backend", value: "NAME", arity: oneValue, help: "what keeps the terminal: native"},
-		flag{name: "--host", value: "HOST", arity: oneValue, help: "the machine; only this one's name is known"},
+		flag{name: "--host", value: "HOST", arity: oneValue, help: "the machine, as lake --hosts names it"},
 		flag{name: "--all", help: "list older ended sessions too"},
 		flag{name: "--local-only", help: "ask no other machine"},
 	)
@@ -113,11 +115,11 @@ func insideFlags() []flag {
 func historyFlags() []flag {
 	return inGroup(groupHistory,
 		flag{name: "--history", run: (*app).history, help: "list commands, newest first",
-			options: []string{"--session", "--provider", "--failed", "--since", "--search", "--limit", "--host"}},
+			options: []string{"--session", "--provider", "--failed", "--since", "--search", "--limit", "--host", "--local-only"}},
 		flag{name: "--events", run: (*app).events, help: "list events, oldest first",
-			options: []string{"--type", "--session", "--after", "--limit", "--host"}},
+			options: []string{"--type", "--session", "--after", "--limit", "--host", "--local-only"}},
 		flag{name: "--subscribe", run: (*app).subscribe, help: "print events as they happen, as JSON Lines",
-			options: []string{"--type", "--session", "--after", "--local-only"}},
+			options: []string{"--type", "--session", "--after", "--host", "--local-only"}},
 		flag{name: "--purge", run: (*app).purge, local: true, help: "apply retention now"},
 		flag{name: "--session", value: "SESSION", arity: oneValue, help: "only that session"},
 		flag{name: "--provider", value: "NAME", arity: oneValue, help: "only that agent's commands"},
@@ -135,12 +137,13 @@ func sshFlags() []flag {
 		flag{name: "--listen", value: "ADDR|off", arity: oneValue, run: (*app).listen, local: true, rescue: true,
 			help: "open or close the SSH port; the choice is remembered"},
 		flag{name: "--authorize", value: "FILE|-", arity: oneValue, run: (*app).authorize, local: true,
-			options: []string{"--read-only", "--session", "--ttl"}, help: "let public keys log in; --session confines them to one"},
+			options: []string{"--read-only", "--session", "--ttl", "--allow-relay"}, help: "let public keys log in; --session confines them to one"},
 		flag{name: "--keys", run: (*app).keys, local: true, rescue: true, help: "list the keys that may log in"},
 		flag{name: "--revoke", value: "FINGERPRINT", arity: oneValue, run: (*app).revoke, local: true, rescue: true,
-			help: "remove a key, and end its connections"},
+			help: "remove a key or an invitation, and end its connections"},
 		flag{name: "--identity", run: (*app).identity, local: true, help: "print this node's public key"},
 		flag{name: "--read-only", help: "the keys may watch, but not type or change anything"},
+		flag{name: "--allow-relay", help: "the keys may reach this node's hosts and runners through it"},
 		flag{name: "--ttl", value: "TIME", arity: oneValue, help: "the keys expire after that long"},
 	)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/tui"
+	"github.com/lake-terminal/lake/hub/lake"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -16,13 +17,16 @@ func (a *app) history(ctx context.Context) error {
 	line := &a.line
 	limit, badLimit := line.count("--limit", api.MaxLimit)
 	since, badSince := line.since()
-	if err := cmp.Or(badLimit, badSince, a.checkHost(ctx)); err != nil {
+	if err := cmp.Or(badLimit, badSince); err != nil {
 		return err
 	}
 	commands, err := a.service.History(ctx, api.HistoryRequest{
 		Session: line.options["--session"], Provider: line.options["--provider"], Search: line.options["--search"],
-		Failed: line.has("--failed"), Since: since, Limit: limit,
+		Failed: line.has("--failed"), Since: since, Limit: limit, Scope: a.scope(),
 	})
+	if err == nil {
+		defer a.mentionAbsent(ctx)
+	}
 	return show(a, commands, err, func(commands []api.Command) error {
 		t := table{header: []string{"STARTED", "SESSION", "AGENT", "EXIT", "TOOK", "DIRECTORY", "COMMAND"}, toned: 3}
 		label := a.labels(ctx)
@@ -37,7 +41,7 @@ func (a *app) history(ctx context.Context) error {
 			if c.FinishedAt != nil {
 				took = tui.Span(c.FinishedAt.Sub(c.StartedAt))
 			}
-			t.add(tone, clock(c.StartedAt), label(c.SessionID), tui.Agent(c.Agent), exit, took, tui.Folder(c.Cwd, a.Getenv("HOME")), c.Text)
+			t.add(tone, clock(c.StartedAt), label(c.Host, c.SessionID), tui.Agent(c.Agent), exit, took, tui.Folder(c.Cwd, a.Getenv("HOME")), c.Text)
 		}
 		defer a.mentionLimit(len(commands))
 		return a.printTable(t, "no commands match")
@@ -52,15 +56,25 @@ func (a *app) mentionLimit(rows int) {
 
 // labels gives live sessions their names. Any other keeps its id, since its name
 // may since have passed to another.
-func (a *app) labels(ctx context.Context) func(id string) string {
+func (a *app) labels(ctx context.Context) func(host, id string) string {
+	scope := a.scope()
+	status, _ := a.service.Status(ctx, api.StatusRequest{LocalOnly: scope.LocalOnly || scope.Host != "" && lake.IsLocal(scope.Host)}) // without it, ids serve
 	names := map[string]string{}
-	sessions, _ := a.service.List(ctx, api.ListRequest{}) // without them, ids serve
-	for _, s := range sessions {
+	for _, s := range status.Sessions {
 		if s.State.Live() {
-			names[s.ID] = s.Label()
+			names[s.Ref] = s.Label()
 		}
 	}
-	return func(id string) string { return cmp.Or(names[id], id) }
+	return func(host, id string) string {
+		if len(status.Hosts) == 0 || host != status.Hosts[0].Name {
+			id = api.JoinRef(host, id)
+		}
+		return cmp.Or(names[id], id)
+	}
+}
+
+func (a *app) scope() api.Scope {
+	return api.Scope{Host: a.line.options["--host"], LocalOnly: a.line.has("--local-only")}
 }
 
 // clock is a time of day, with its date unless that is today.
@@ -75,15 +89,18 @@ func clock(at time.Time) string {
 func (a *app) events(ctx context.Context) error {
 	options := a.line.options
 	limit, err := a.line.count("--limit", api.MaxLimit)
-	if err = cmp.Or(err, a.checkHost(ctx)); err != nil {
+	if err != nil {
 		return err
 	}
-	events, err := a.service.Events(ctx, api.EventsRequest{Type: options["--type"], Session: options["--session"], After: options["--after"], Limit: limit})
+	events, err := a.service.Events(ctx, api.EventsRequest{Type: options["--type"], Session: options["--session"], After: options["--after"], Limit: limit, Scope: a.scope()})
+	if err == nil {
+		defer a.mentionAbsent(ctx)
+	}
 	return show(a, events, err, func(events []api.Event) error {
 		t := table{header: []string{"TIME", "SESSION", "TYPE", "DETAILS"}}
 		label := a.labels(ctx)
 		for _, e := range events {
-			t.add(tonePlain, clock(e.Time), label(tui.Or(e.SessionID)), e.Type, details(e.Data))
+			t.add(tonePlain, clock(e.Time), label(e.Host, tui.Or(e.SessionID)), e.Type, details(e.Data))
 		}
 		defer a.mentionLimit(len(events))
 		return a.printTable(t, "no events match")
@@ -101,7 +118,7 @@ func details(d api.EventData) string {
 	if d.By != "" {
 		d.By = "by " + d.By
 	}
-	for _, part := range []string{d.Name, d.Reason, d.Fingerprint, d.Address, d.Path, d.By, d.Text} {
+	for _, part := range []string{d.Name, d.Attention, d.Reason, d.Fingerprint, d.Address, d.Path, d.By, d.Text} {
 		if part != "" {
 			parts = append(parts, part)
 		}
@@ -111,7 +128,7 @@ func details(d api.EventData) string {
 
 func (a *app) subscribe(ctx context.Context) error {
 	options := a.line.options
-	req := api.SubscribeRequest{Type: options["--type"], Session: options["--session"], After: options["--after"]}
+	req := api.SubscribeRequest{Type: options["--type"], Session: options["--session"], After: options["--after"], Scope: a.scope()}
 	err := a.service.Subscribe(a.untilInterrupted(ctx), req, func(event api.Event) error { return printJSON(a, event, "") })
 	if errors.Is(err, context.Canceled) {
 		return exitStatus(statusInterrupted)

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
+	"github.com/lake-terminal/lake/cmd/lake/internal/console"
 	"github.com/lake-terminal/lake/hub/lake"
 	"github.com/lake-terminal/lake/node/agent"
 	"github.com/lake-terminal/lake/pty/proctree"
@@ -26,16 +29,18 @@ const (
 // anything on stdout, as an order, so neither is possible here.
 func (a *app) hookMain(args []string) int {
 	signal.Ignore(syscall.SIGPIPE)
-	limit := time.AfterFunc(payloadLimit, func() { os.Exit(0) })
+	time.AfterFunc(stuckLimit, func() { os.Exit(0) })
+	payload := &payloadReader{in: a.In}
+	go payload.enforceLimit()
 	harmlessly(a, func() error {
 		if len(args) == 0 {
 			return usagef("--hook needs a provider. Write: lake --hook claude")
 		}
-		hook, err := agent.ReadHook(args[0], a.In, a.Env)
+		hook, err := agent.ReadHook(args[0], payload, a.Env)
 		if hook == nil {
 			return err
 		}
-		limit.Reset(stuckLimit)
+		payload.done.Store(true)
 		settings, _ := loadSettings() // a broken file gives the defaults
 		o := hook.Observation(agent.Here(settings.Agents))
 		self, _ := proctree.Identify(os.Getpid())
@@ -43,6 +48,30 @@ func (a *app) hookMain(args []string) int {
 		return lake.Report(context.Background(), lake.Options{}, o)
 	})
 	return 0
+}
+
+// payloadReader is stdin, and how far the hook has got with it.
+type payloadReader struct {
+	in    io.Reader
+	bytes atomic.Int64
+	done  atomic.Bool
+}
+
+func (p *payloadReader) Read(buf []byte) (int, error) {
+	n, err := p.in.Read(buf)
+	p.bytes.Add(int64(n))
+	return n, err
+}
+
+// enforceLimit spares a small payload that has come whole, since it is then a busy
+// machine that keeps the hook, and giving up would gain nothing.
+func (p *payloadReader) enforceLimit() {
+	const small, recheck = 1 << 20, 5 * time.Millisecond
+	for time.Sleep(payloadLimit); !p.done.Load(); time.Sleep(recheck) {
+		if p.bytes.Load() > small || !console.InputReady() {
+			os.Exit(0)
+		}
+	}
 }
 
 func harmlessly(a *app, do func() error) {

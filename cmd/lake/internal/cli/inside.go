@@ -51,6 +51,9 @@ func (a *app) exec(ctx context.Context) error {
 	if err := show(a, result, err, func(api.ExecResult) error { return nil }); err != nil {
 		return err
 	}
+	if result.Truncated && streams.Stdout != nil {
+		a.say("some output was missed while the connection was down. See it with: lake %s --output", line.session)
+	}
 	switch {
 	case result.State == api.CommandRunning:
 		a.say("the command is still running in session %s after %s. Wait with: lake %[1]s --wait exit", line.session, line.options["--timeout"])

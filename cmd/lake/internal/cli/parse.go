@@ -41,9 +41,14 @@ func parse(args []string, sessionForm bool) (commandLine, error) {
 	if err != nil {
 		return *line, err
 	}
-	if own, operands := ownWord(words); own.run != nil && line.action.run == nil && !line.literal {
+	if own, after := ownWord(words); own.run != nil && line.action.run == nil && !line.literal {
 		line.action = own
-		if err := p.readOperands(operands); err != nil {
+		if words, err = p.readFlags(after); err != nil {
+			return *line, err
+		}
+	}
+	if line.action.arity == operands {
+		if err := p.readOperands(words); err != nil {
 			return *line, err
 		}
 		return *line, line.check()
@@ -66,7 +71,7 @@ func parse(args []string, sessionForm bool) (commandLine, error) {
 }
 
 // ownWord gives the action that the first words name, if they are Lake's own.
-func ownWord(words []string) (action flag, operands []string) {
+func ownWord(words []string) (action flag, after []string) {
 	for _, f := range wordActions() {
 		if name := strings.Fields(f.name); slices.Equal(words[:min(len(words), len(name))], name) {
 			return f, words[len(name):]
@@ -75,14 +80,14 @@ func ownWord(words []string) (action flag, operands []string) {
 	return action, nil
 }
 
-// readOperands takes words and flags in any order.
+// readOperands takes words and flags in any order. What follows "--" is a command.
 func (p *parser) readOperands(args []string) (err error) {
-	for {
-		if args, err = p.readFlags(args); err != nil || len(args) == 0 {
-			return err
-		}
-		p.line.rest, args = append(p.line.rest, args[0]), args[1:]
+	for len(args) > 0 && !p.line.literal && err == nil {
+		p.line.rest = append(p.line.rest, args[0])
+		args, err = p.readFlags(args[1:])
 	}
+	p.line.words = args
+	return err
 }
 
 func (p *parser) find(word string) flag {
@@ -130,7 +135,7 @@ func (p *parser) readValue(f flag, word string, args []string) ([]string, error)
 	switch {
 	case f.arity == noValue && joined:
 		return nil, usagef("%s takes no value. Give it alone", f.name)
-	case f.arity == noValue, f.arity == maybeValue && len(args) == 0:
+	case f.arity == noValue, f.arity == operands, f.arity == maybeValue && len(args) == 0:
 	case len(args) == 0, f.arity == oneValue && (args[0] == "" || !joined && p.find(args[0]).name != "" && f.name != "--search"):
 		return nil, usagef("%s needs a value. Write: %[1]s %s", f.name, f.value)
 	case f.arity == theRest:
@@ -192,7 +197,7 @@ func (l *commandLine) check() error {
 			return usagef("%s and %s do not go together. Choose one", pair[0], pair[1])
 		}
 	}
-	takesCommand := !action.session && slices.Contains(action.options, "--shell")
+	takesCommand := !action.session && slices.Contains(action.options, "--shell") || strings.Contains(action.value, "-- ")
 	switch {
 	case action.session && l.session == "":
 		return usagef("%s needs a session. Write: lake SESSION %s", action.name, strings.TrimSpace(action.name+" "+action.value))

@@ -1,8 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"slices"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/tui"
 	"github.com/lake-terminal/lake/transport/api"
@@ -43,11 +44,7 @@ func (a *app) list(ctx context.Context) error {
 func (a *app) status(ctx context.Context) error {
 	status, err := a.service.Status(ctx, api.StatusRequest{LocalOnly: a.line.has("--local-only")})
 	return show(a, status, err, func(status api.Status) error {
-		hosts := table{header: []string{"HOST", "STATE", "VERSION", "OS", "PID", "SESSIONS", "RUNNING"}, toned: 1}
-		for _, h := range status.Hosts {
-			hosts.add(toneGood, h.Name, h.State, h.Version, h.OS, tui.Or(h.PID), fmt.Sprint(h.Counts.Sessions), fmt.Sprint(h.Counts.Running))
-		}
-		if err := a.printf("%s\n", a.render(hosts)); err != nil {
+		if err := cmp.Or(a.printHosts(status.Hosts), a.printf("\n")); err != nil {
 			return err
 		}
 		return a.printSessions(status.Sessions)
@@ -58,7 +55,7 @@ func (a *app) printSessions(sessions []api.Session) error {
 	t := table{header: tui.SessionHeader(), toned: 2}
 	tones := map[api.SessionState]tone{api.SessionRunning: toneGood, api.SessionExited: toneFaint, api.SessionLost: toneBad}
 	recent := false
-	for _, s := range sessions {
+	for _, s := range slices.SortedStableFunc(slices.Values(sessions), api.LiveFirst) {
 		if !s.State.Live() && !recent {
 			recent = true
 			t.section("Recent")

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -70,4 +71,12 @@ func (t localTerminal) Seize() (Seized, error) {
 		}
 	}
 	return seized, nil
+}
+
+// Status is how a program ended, as a shell would report it.
+func Status(state *os.ProcessState) int {
+	if wait, ok := state.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
+		return 128 + int(wait.Signal())
+	}
+	return state.ExitCode()
 }

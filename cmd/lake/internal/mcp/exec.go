@@ -69,6 +69,13 @@ func (r *execResult) note(format string, args ...any) {
 	r.Note = strings.TrimSpace(r.Note + " " + fmt.Sprintf(format, args...))
 }
 
+// place has the ids name their host, as the reference did.
+func (r *execResult) place(ref string) {
+	if r.SessionID = onHostOf(ref, r.SessionID); r.CommandID != nil {
+		r.CommandID = new(onHostOf(ref, *r.CommandID))
+	}
+}
+
 func (r *execResult) show(e excerpt) {
 	r.Output, r.Truncated = e.String(), e.from < e.to
 	if r.Truncated && r.CommandID != nil {
@@ -92,6 +99,7 @@ func (c *call) exec(ctx context.Context, args execArgs) (r execResult, err error
 	if r.ExecResult, err = c.node.Exec(ctx, req, api.ExecIO{Stdout: &output}); err != nil {
 		return r, err
 	}
+	r.place(req.Session)
 	r.show(output.excerpt(c.mask))
 	switch {
 	case r.State == api.CommandRunning:
@@ -117,7 +125,7 @@ func (c *call) wait(ctx context.Context, args waitArgs) (r execResult, err error
 	if r.ExecResult, err = c.node.Wait(ctx, req); err != nil {
 		return r, err
 	}
-	if !r.Truncated && len(r.Output) <= budget {
+	if r.place(req.Session); !r.Truncated && len(r.Output) <= budget {
 		r.Output = c.mask(r.Output)
 	} else if kept, ok := c.keptExcerpt(ctx, r.ExecResult); ok {
 		r.show(kept)

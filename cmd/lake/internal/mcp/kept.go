@@ -36,7 +36,7 @@ func (k kept) read(ctx context.Context, from, size int64) (page, error) {
 		return page{}, err
 	}
 	to, err := parseOffset(out.Cursor)
-	return page{out.SessionID, out.Output, out.Offset, to, out.Total}, err
+	return page{onHostOf(k.session, out.SessionID), out.Output, out.Offset, to, out.Total}, err
 }
 
 // between reads a whole range, though each read stops at the end of a line.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/console"
+	"github.com/lake-terminal/lake/hub/lake"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -24,15 +25,18 @@ type createResult struct {
 }
 
 func (r createResult) text() string {
-	return "Started session " + sessionLine(r.Session) + "\nPass its id as session_id. A person can attach with: lake " + r.Session.ID
+	return "Started session " + sessionLine(r.Session) + "\nPass " + r.Session.Ref + " as session_id. A person can attach with: lake " + r.Session.Ref
 }
 
 func createRequest(args createArgs, who *api.Attribution) (req api.CreateRequest, err error) {
 	req = api.CreateRequest{
-		Name: args.Name, Cwd: args.Cwd, Shell: args.Shell, Command: api.CommandLine{Text: args.Command},
+		Host: args.Host, Name: args.Name, Cwd: args.Cwd, Shell: args.Shell, Command: api.CommandLine{Text: args.Command},
 		Env: os.Environ(), Umask: console.Umask(), Attribution: who,
 		// Programs cut their tables to the width, and a model has no window to fit.
 		Size: api.Size{Cols: 120, Rows: 40},
+	}
+	if !lake.IsLocal(req.Host) {
+		return req, nil
 	}
 	if strings.ContainsRune(req.Shell, filepath.Separator) {
 		req.Shell, err = filepath.Abs(req.Shell)
@@ -47,9 +51,6 @@ func createRequest(args createArgs, who *api.Attribution) (req api.CreateRequest
 }
 
 func (c *call) create(ctx context.Context, args createArgs) (createResult, error) {
-	if err := c.checkHost(ctx, args.Host); err != nil {
-		return createResult{}, err
-	}
 	req, err := createRequest(args, c.caller(ctx))
 	if err != nil {
 		return createResult{}, err
@@ -70,8 +71,8 @@ func (c *call) kill(ctx context.Context, args target) (killResult, error) {
 		return killResult{}, err
 	}
 	session, err := c.node.Kill(ctx, api.SessionRef{Session: ref})
-	if id := c.preferred.Load(); err == nil && id != nil && *id == session.ID {
+	if id := c.preferred.Load(); err == nil && id != nil && *id == session.Ref {
 		c.preferred.CompareAndSwap(id, nil)
 	}
-	return killResult{session.ID}, err
+	return killResult{session.Ref}, err
 }

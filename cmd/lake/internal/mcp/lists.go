@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lake-terminal/lake/hub/lake"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -67,19 +68,24 @@ func (r sessionsResult) text() string {
 }
 
 func (c *call) sessions(ctx context.Context, args sessionsArgs) (r sessionsResult, err error) {
-	if err := c.checkHost(ctx, args.Host); err != nil {
-		return r, err
+	status, err := c.node.Status(ctx, api.StatusRequest{LocalOnly: args.Host != "" && lake.IsLocal(args.Host)})
+	if err == nil && !lake.IsLocal(args.Host) {
+		var names []string
+		for _, host := range status.Hosts {
+			names = append(names, host.Name)
+		}
+		if !slices.Contains(names, args.Host) {
+			return r, fmt.Errorf("no host %.64q. Leave host out, or use one of %q", args.Host, names)
+		}
+		status.Sessions = slices.DeleteFunc(status.Sessions, func(s api.Session) bool { return s.Host != args.Host })
 	}
-	sessions, err := c.node.List(ctx, api.ListRequest{})
-	if args.Host != "" && args.Host != "local" {
-		sessions = slices.DeleteFunc(sessions, func(s api.Session) bool { return s.Host != args.Host })
-	}
-	r.Sessions, r.Note = fitRows(sessions, c.mask.session)
+	slices.SortStableFunc(status.Sessions, api.LiveFirst)
+	r.Sessions, r.Note = fitRows(status.Sessions, c.mask.session)
 	return r, err
 }
 
 func sessionLine(s api.Session) string {
-	line := s.ID
+	line := s.Ref
 	if s.Name != nil {
 		line += fmt.Sprintf(" %q", *s.Name)
 	}

@@ -54,7 +54,7 @@ func (c *call) output(ctx context.Context, args outputArgs) (outputResult, error
 		return outputResult{}, err
 	}
 	before, wanted := splitLast(read.Output, cmp.Or(args.Lines, math.MaxInt))
-	r := outputResult{SessionID: read.SessionID, Cursor: read.Cursor}
+	r := outputResult{SessionID: onHostOf(session, read.SessionID), Cursor: read.Cursor}
 	var cut bool
 	if r.Output, cut = fit(c.mask.within(before, wanted, "")); cut {
 		r.Note = "The middle was left out. Ask for fewer lines, or give a lake_exec's command_id to page through its output."
@@ -74,8 +74,8 @@ func fit(masked string) (text string, cut bool) {
 }
 
 func (c *call) commandOutput(ctx context.Context, args outputArgs) (outputResult, error) {
-	session, _, ok := strings.Cut(args.CommandID, ".")
-	if !ok || session == "" {
+	session := args.CommandID[:max(strings.LastIndexByte(args.CommandID, '.'), 0)]
+	if session == "" {
 		return outputResult{}, fmt.Errorf("%.64q is not a command_id. Use one that lake_exec gave", args.CommandID)
 	}
 	from, err := parseOffset(cmp.Or(args.Cursor, "0"))

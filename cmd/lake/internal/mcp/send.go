@@ -47,7 +47,7 @@ func (c *call) send(ctx context.Context, args sendArgs) (sendResult, error) {
 	if args.Enter != nil {
 		req.Enter = *args.Enter
 	}
-	r := sendResult{SessionID: screen.SessionID}
+	r := sendResult{SessionID: onHostOf(session, screen.SessionID)}
 	typed := len(req.Text) > 0 || req.Enter || len(req.Keys) > 0
 	if typed {
 		req.Attribution = c.caller(ctx)

@@ -94,26 +94,12 @@ func (c *call) setDefault(ctx context.Context, args target) (defaultResult, erro
 	case !session.Reconnectable:
 		return defaultResult{}, fmt.Errorf("session %q is only observed, and has no terminal to work in. Start one with lake_new", session.Label())
 	}
-	c.preferred.Store(&session.ID)
-	return defaultResult{session.ID}, nil
+	c.preferred.Store(&session.Ref)
+	return defaultResult{session.Ref}, nil
 }
 
-// checkHost refuses a host that the node does not know, so that a mistyped name
-// never means this machine.
-func (c *call) checkHost(ctx context.Context, name string) error {
-	if name == "" || name == "local" {
-		return nil
-	}
-	status, err := c.node.Status(ctx, api.StatusRequest{})
-	if err != nil {
-		return err
-	}
-	var known []string
-	for _, host := range status.Hosts {
-		known = append(known, host.Name)
-	}
-	if slices.Contains(known, name) {
-		return nil
-	}
-	return fmt.Errorf("no host %.64q. Leave host out, or use one of %q", name, known)
+// onHostOf keeps the host that a reference had in an id that is given back.
+func onHostOf(ref, id string) string {
+	host, _ := api.SplitRef(ref)
+	return api.JoinRef(host, id)
 }

@@ -23,7 +23,7 @@ func (s *server) addTools() error {
 	err := errors.Join(
 		add(s, sdk.Tool{
 			Name: "lake_sessions", Title: "List sessions", Annotations: reads,
-			Description: "List the live sessions, and then those that ended in the last day, with their directory, running command and agent.",
+			Description: "List every host's live sessions, and then those that ended in the last day, with their directory, running command and agent.",
 		}, (*call).sessions),
 		add(s, sdk.Tool{
 			Name: "lake_output", Title: "Read output", Annotations: reads,

@@ -30,7 +30,7 @@ type Picker struct {
 
 // Run shows the picker until something is chosen, or nothing.
 func (p Picker) Run(ctx context.Context, t *Terminal) Choice {
-	p.selected = max(slices.IndexFunc(p.Sessions, func(s api.Session) bool { return s.ID == p.Current }), 0)
+	p.selected = max(slices.IndexFunc(p.Sessions, func(s api.Session) bool { return s.Ref == p.Current }), 0)
 	t.show(ctx, &p)
 	return p.choice
 }
@@ -82,7 +82,7 @@ func (p *Picker) press(key string, size api.Size) bool {
 	}
 	p.selected = max(min(p.selected, len(p.Sessions)-1), 0)
 	if n, err := strconv.Atoi(key); err == nil && n >= 1 && n <= len(p.Sessions) {
-		p.choice.Session = p.Sessions[n-1].ID
+		p.choice.Session = p.Sessions[n-1].Ref
 	}
 	return p.choice != Choice{}
 }

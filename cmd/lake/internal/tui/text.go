@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -94,6 +95,9 @@ func Or[T int | string](value *T) string {
 	return fmt.Sprint(*value)
 }
 
+// Dash is the text, or a dash if there is none.
+func Dash(text string) string { return cmp.Or(text, "-") }
+
 // Folder shortens a directory for a list, keeping its end.
 func Folder(dir, home string) string {
 	const most = 32
@@ -133,9 +137,15 @@ func SessionRow(s api.Session, home string) []string {
 	if s.Backend != api.BackendNative {
 		state += " (" + s.Backend + ")"
 	}
+	if s.Stale {
+		state += ", stale"
+	}
+	if s.Attention == api.AttentionRequired {
+		state += ", needs you"
+	}
 	if s.Command != nil {
 		command = *s.Command
 	}
 	age := Span(max(time.Since(s.CreatedAt), time.Second))
-	return []string{s.ID, Or(s.Name), state, Agent(s.Agent), Or(&s.Clients), age, Folder(s.Cwd, home), command}
+	return []string{s.Ref, Or(s.Name), state, Agent(s.Agent), Or(&s.Clients), age, Folder(s.Cwd, home), command}
 }

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/lake-terminal/lake/cmd/lake/internal/runner"
+	"github.com/lake-terminal/lake/hosts"
+	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/node"
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+const groupRunners = "runners"
+
+func runnerFlags() []flag {
+	return inGroup(groupRunners,
+		flag{name: "--invite", run: (*app).invite, local: true, options: []string{"--ttl", "--uses", "--address"},
+			help: "print a token that lets a runner join, within --ttl (default 1h)"},
+		flag{name: "--join", value: "[TOKEN] [-- CMD...]", arity: operands, run: (*app).join, local: true, offline: true,
+			options: []string{"--name", "--hold-on-failure"}, help: "become a host of the inviting node, for as long as CMD runs"},
+		flag{name: "--uses", value: "N", arity: oneValue, help: "how many runners may use the token (default 1)"},
+		flag{name: "--address", value: "HOST[:PORT]", arity: oneValue, help: "where runners reach this node, if not where it listens"},
+		flag{name: "--hold-on-failure", value: "TIME", arity: oneValue, help: "after a failure, keep the shell for someone to attach"},
+	)
+}
+
+func (a *app) invite(ctx context.Context) error {
+	ttl, badTTL := a.line.duration("--ttl")
+	uses, badUses := a.line.count("--uses", 1000)
+	if err := cmp.Or(badTTL, badUses); err != nil {
+		return err
+	}
+	req := api.InviteRequest{Uses: uses, Address: a.line.options["--address"]}
+	if ttl > 0 {
+		req.Expires = time.Now().Add(ttl)
+	}
+	invite, err := a.service.Invite(ctx, req)
+	return show(a, invite, err, func(i api.Invite) error {
+		a.say("this admits %s at %s until %s. Withdraw it with: lake --revoke %s", counted(i.Uses, "runner"), strings.Join(i.Addresses, " or "), clock(i.ExpiresAt), i.Fingerprint)
+		return a.printf("%s\n", i.Token)
+	})
+}
+
+func (a *app) join(ctx context.Context) error {
+	line := &a.line
+	hold, err := line.duration("--hold-on-failure")
+	opts := lake.JoinOptions{Token: cmp.Or(append(line.rest, a.Getenv(runner.TokenVariable))...), Name: cmp.Or(line.options["--name"], node.Name())}
+	switch err = cmp.Or(err, hosts.CheckName(opts.Name)); {
+	case err != nil:
+		return err
+	case len(line.rest) > 1:
+		return usagef("--join takes one token. Put -- before the command")
+	case len(line.words) == 0 && (hold > 0 || opts.Token == ""):
+		return usagef("--join needs a token, and to hold on failure a command. Write: lake --join TOKEN -- make test")
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	if len(line.words) == 0 {
+		if err := a.connect(ctx); err != nil {
+			return err
+		}
+		opts.Changed = runner.Announcer(a.say)
+		return a.node.Join(ctx, opts)
+	}
+	own, err := nodeOptions()
+	if err != nil {
+		return err
+	}
+	status, err := runner.Run(ctx, runner.Job{Join: opts, Node: own, Command: command(line.words), Hold: hold, Console: a.Console, Say: a.say})
+	return cmp.Or[error](err, exitStatus(status))
+}

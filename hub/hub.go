@@ -1,0 +1,209 @@
+// Package hub shows many nodes as one. It keeps a connection to each host and a
+// snapshot of it, answers status from those, and sends any other request to the
+// machine that it is for.
+//
+// A host's state goes from its link (link.go) through the checks in trust.go into
+// the view (view.go), by which requests are routed (route.go).
+//
+// This package is not part of Lake's Go API.
+package hub
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/lake-terminal/lake/hosts"
+	"github.com/lake-terminal/lake/transport"
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// Node is one machine's own sessions, be it this one or another.
+type Node interface {
+	api.Sessions
+	api.Terminals
+	api.Events
+	Status(context.Context, api.StatusRequest) (api.Status, error)
+	Explain(context.Context, api.ExplainRequest) (api.Explanation, error)
+}
+
+// Storage is what outlasts the hub.
+type Storage interface {
+	Hosts(context.Context) ([]api.HostSpec, error)
+	PutHost(context.Context, api.HostSpec) error
+	DeleteHost(ctx context.Context, name string) error
+	Invited(ctx context.Context, fingerprint string) (bool, error)
+	UseInvite(ctx context.Context, fingerprint, runner string) error
+}
+
+// Options are what a hub is assembled from.
+type Options struct {
+	Local Node
+	// Name and Key are the local node's.
+	Name    string
+	Key     ssh.Signer
+	Storage Storage
+	// Changed is told of any change in the local node, and by the hub of any in a link.
+	Changed *transport.Signal
+	// Emit records an event, and Copy a runner's command. Neither waits.
+	Emit func(kind string, data api.EventData)
+	Copy func(api.Command)
+}
+
+// Hub is the local node and its hosts.
+type Hub struct {
+	Options
+	id, instance string
+	dialer       hosts.Dialer
+	agentSocket  atomic.Pointer[string]
+
+	// ctx ends when the hub closes.
+	ctx   context.Context
+	stop  context.CancelFunc
+	tasks sync.WaitGroup
+	// editing orders the adding and removing of hosts.
+	editing sync.Mutex
+
+	mu sync.Mutex
+	// links are the added hosts in their order, and then the runners.
+	links []*link
+	// woke is when the hosts were first asked for. Until then none is dialled.
+	woke time.Time
+	// view is the members for a caller that came through no relay, or nil after a change.
+	view []member
+}
+
+// firstAnswers is how long a hub that has just woken waits for its hosts.
+const firstAnswers = 2 * time.Second
+
+// Open reads the hosts, and dials none of them yet.
+func Open(ctx context.Context, opts Options) (*Hub, error) {
+	specs, err := opts.Storage.Hosts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	h := &Hub{Options: opts, id: hosts.NodeID(opts.Key.PublicKey()), instance: rand.Text()[:12]}
+	h.agentSocket.Store(new(""))
+	h.dialer = hosts.Dialer{Key: opts.Key, AgentSocket: func() string { return *h.agentSocket.Load() }}
+	h.ctx, h.stop = context.WithCancel(context.WithoutCancel(ctx))
+	for _, spec := range specs {
+		h.links = append(h.links, h.newLink(spec))
+	}
+	return h, nil
+}
+
+// Close ends every connection.
+func (h *Hub) Close() {
+	h.mu.Lock()
+	h.stop()
+	h.mu.Unlock()
+	h.tasks.Wait()
+}
+
+// start runs a task unless the hub is closing. It expects the lock to be held.
+func (h *Hub) start(task func()) {
+	if h.ctx.Err() == nil {
+		h.tasks.Go(task)
+	}
+}
+
+// alter changes links under the lock, and tells whoever is watching.
+func (h *Hub) alter(change func()) {
+	h.mu.Lock()
+	change()
+	h.view = nil
+	h.mu.Unlock()
+	h.Changed.Notify()
+}
+
+// UseAgent takes a client's SSH agent for the connections to come, since the node
+// has no environment of the user's. Hosts that refused the keys are tried again.
+func (h *Hub) UseAgent(socket string) {
+	if *h.agentSocket.Swap(&socket) == socket {
+		return
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, l := range h.links {
+		if l.fault != nil && l.fault.Fault == api.FaultKey {
+			l.hurry()
+		}
+	}
+}
+
+// Wake dials the hosts, the first time that it is called, and gives when that was.
+func (h *Hub) Wake() time.Time {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.woke.IsZero() {
+		h.woke = time.Now()
+		for _, l := range h.links {
+			if !l.runner {
+				h.start(func() { l.keep(nil) })
+			}
+		}
+	}
+	return h.woke
+}
+
+// settled gives the members, after waiting for first answers if the hub has just woken.
+func (h *Hub) settled(ctx context.Context, localOnly bool) (members []member) {
+	if localOnly || !mayRelay(ctx) {
+		return nil
+	}
+	h.Changed.Until(ctx, firstAnswers-time.Since(h.Wake()), func() bool {
+		members = h.members(ctx)
+		return !slices.ContainsFunc(members, func(m member) bool { return m.State == api.HostConnecting })
+	})
+	return members
+}
+
+func mayRelay(ctx context.Context) bool {
+	caller := transport.Caller(ctx)
+	return !caller.Remote || caller.Relay
+}
+
+// capabilityRelay tells a caller that it may reach this node's hosts.
+const capabilityRelay = "relay"
+
+// Status implements api.Reporter.
+func (h *Hub) Status(ctx context.Context, req api.StatusRequest) (api.Status, error) {
+	return h.status(ctx, h.settled(ctx, req.LocalOnly))
+}
+
+func (h *Hub) status(ctx context.Context, members []member) (api.Status, error) {
+	status, err := h.Local.Status(ctx, api.StatusRequest{LocalOnly: true})
+	if err != nil {
+		return status, err
+	}
+	own := &status.Hosts[0]
+	if own.Instance, own.Cursor = h.instance, status.Cursor; mayRelay(ctx) {
+		own.Capabilities = append(own.Capabilities, capabilityRelay)
+	}
+	for _, m := range members {
+		if m.SameAs == "" {
+			status.Hosts, status.Sessions = append(status.Hosts, m.describe(ctx)), append(status.Sessions, m.sessions...)
+		}
+	}
+	status.Cursor = cursorOf(status.Cursor, members).String()
+	return status, nil
+}
+
+// Watch implements api.Reporter.
+func (h *Hub) Watch(ctx context.Context, req api.StatusRequest, deliver func(api.Status) error) error {
+	remote := !req.LocalOnly && mayRelay(ctx)
+	if remote {
+		h.Wake()
+	}
+	return h.Changed.Watch(ctx, func() (api.Status, error) {
+		if remote {
+			return h.status(ctx, h.members(ctx))
+		}
+		return h.status(ctx, nil)
+	}, deliver)
+}

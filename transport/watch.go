@@ -1,0 +1,123 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+// statusChange is how a status differs from the one before it on the stream.
+type statusChange struct {
+	Schema   int        `json:"schema"`
+	Cursor   string     `json:"cursor"`
+	Hosts    listChange `json:"hosts"`
+	Sessions listChange `json:"sessions"`
+}
+
+// listChange holds the members that are new or have changed, by their keys. Order
+// lists every key, and is left out while that is as before.
+type listChange struct {
+	Set   map[string]json.RawMessage `json:"set,omitempty"`
+	Order *[]string                  `json:"order,omitempty"`
+}
+
+// sentList is a list as the other end of a stream knows it.
+type sentList struct {
+	encoded map[string]json.RawMessage
+	order   []string
+}
+
+func diff[T api.Host | api.Session](sent *sentList, list []T, keyOf func(T) string) (change listChange) {
+	next := sentList{encoded: make(map[string]json.RawMessage, len(list)), order: []string{}}
+	change.Set = map[string]json.RawMessage{}
+	for _, member := range list {
+		key := keyOf(member)
+		text, _ := json.Marshal(member) // plain data cannot fail
+		if next.encoded[key], next.order = text, append(next.order, key); !bytes.Equal(sent.encoded[key], text) {
+			change.Set[key] = text
+		}
+	}
+	if !slices.Equal(sent.order, next.order) {
+		change.Order = &next.order
+	}
+	*sent = next
+	return change
+}
+
+func watchRoute(r api.Reporter) Route {
+	return opWatch.HandleStream(func(ctx context.Context, req api.StatusRequest, s *Stream) (api.None, error) {
+		var hosts, sessions sentList
+		return api.None{}, r.Watch(untilClosed(ctx, s, nil), req, func(status api.Status) error {
+			if only := Caller(ctx).Session; only != "" {
+				status = confineStatus(status, only)
+			}
+			return WriteJSON(s, KindItem, statusChange{
+				Schema: status.Schema, Cursor: status.Cursor,
+				Hosts:    diff(&hosts, status.Hosts, func(h api.Host) string { return h.Name }),
+				Sessions: diff(&sessions, status.Sessions, func(s api.Session) string { return api.JoinRef(s.Host, s.ID) }),
+			})
+		})
+	})
+}
+
+// heldList is a list as the changes on a stream have left it.
+type heldList[T api.Host | api.Session] struct {
+	members map[string]T
+	sizes   map[string]int
+	order   []string
+}
+
+func (l *heldList[T]) apply(change listChange, limit int) ([]T, error) {
+	if change.Order != nil {
+		l.order = *change.Order
+	}
+	members, sizes, total := make(map[string]T), make(map[string]int), 0
+	list := []T{}
+	for _, key := range l.order {
+		member, known := l.members[key]
+		size := l.sizes[key]
+		if text, changed := change.Set[key]; changed {
+			var err error
+			if member, err = Decode[T](text); err != nil {
+				return nil, err
+			}
+			known, size = true, cost(text)
+		}
+		if _, repeated := members[key]; repeated || !known {
+			continue
+		}
+		if total += size; total > limit {
+			return nil, errTooLarge(limit)
+		}
+		members[key], sizes[key], list = member, size, append(list, member)
+	}
+	l.members, l.sizes = members, sizes
+	if len(list) < len(l.order) {
+		l.order = slices.Sorted(maps.Keys(members))
+	}
+	return list, nil
+}
+
+// Watch implements api.Reporter.
+func (c Client) Watch(ctx context.Context, req api.StatusRequest, deliver func(api.Status) error) error {
+	call, err := opWatch.Open(ctx, c.Dial, req)
+	if err != nil {
+		return err
+	}
+	var hosts heldList[api.Host]
+	var sessions heldList[api.Session]
+	return each(call, func(change statusChange) (err error) {
+		status := api.Status{Schema: change.Schema, Cursor: change.Cursor}
+		if status.Hosts, err = hosts.apply(change.Hosts, call.limit); err != nil {
+			return err
+		}
+		if status.Sessions, err = sessions.apply(change.Sessions, call.limit); err != nil {
+			return err
+		}
+		return deliver(status)
+	})
+}
