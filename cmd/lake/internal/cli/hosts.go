@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -188,5 +189,6 @@ func (a *app) stdio(ctx context.Context) error {
 	if a.Terminal != nil {
 		return usagef("--stdio is for a hub to run through ssh. To add this machine to one, run there: lake --host-add NAME TARGET")
 	}
+	runtime.GOMAXPROCS(1) // it only copies, and a second thread would cost each message a wake-up
 	return a.node.ServeStdio(ctx, a.In, a.Raw)
 }
