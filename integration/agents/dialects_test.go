@@ -7,11 +7,15 @@ const farewell = "All done."
 
 // arguments covers every agent's shell tool, and lake_exec.
 type arguments struct {
-	Command     string `json:"command,omitempty"`
-	Description string `json:"description,omitempty"`
-	Background  bool   `json:"run_in_background,omitempty"`
-	Cmd         string `json:"cmd,omitempty"`
-	YieldMS     int    `json:"yield_time_ms,omitempty"`
+	Command       string `json:"command,omitempty"`
+	Description   string `json:"description,omitempty"`
+	Background    bool   `json:"run_in_background,omitempty"`
+	Cmd           string `json:"cmd,omitempty"`
+	YieldMS       int    `json:"yield_time_ms,omitempty"`
+	Permissions   string `json:"sandbox_permissions,omitempty"`
+	Justification string `json:"justification,omitempty"`
+	Prompt        string `json:"prompt,omitempty"`
+	Subagent      string `json:"subagent_type,omitempty"`
 }
 
 type tokens struct {
@@ -57,6 +61,9 @@ var anthropicMessages = dialect{path: "/v1/messages", events: func(r reply) []ev
 		if s.mcp {
 			start.Name = "mcp__lake-terminal__lake_exec"
 		}
+		if s.delegate {
+			start.Name, content.JSON = "Agent", encode(arguments{Description: "A part", Prompt: s.command, Subagent: "general-purpose"})
+		}
 	}
 	used := tokens{Input: 1, Output: 1}
 	var events []event
@@ -101,6 +108,9 @@ var openAIResponses = dialect{path: "/v1/responses", events: func(r reply) []eve
 		// The longest wait that Codex allows, so that a busy machine does not turn
 		// the command into a background one.
 		output = item{Type: "function_call", CallID: "call_" + r.id, Name: "exec_command", Arguments: encode(arguments{Cmd: s.command, YieldMS: 30_000})}
+		if s.escalate {
+			output.Arguments = encode(arguments{Cmd: s.command, YieldMS: 30_000, Permissions: "require_escalated", Justification: "May I?"})
+		}
 		if s.mcp {
 			output.Namespace, output.Name, output.Arguments = "mcp__lake_terminal", "lake_exec", encode(arguments{Command: s.command})
 		}
