@@ -9,7 +9,7 @@ LDFLAGS := -s -w -X github.com/lake-terminal/lake/transport.built=$(BUILT)
 
 # The folders with JavaScript to lint, and all those whose packages the tests need.
 SCRIPTED := integration/xterm integration/mcpclient
-PACKAGES := $(addsuffix /node_modules,$(SCRIPTED) integration/agents)
+PACKAGES := $(addsuffix /node_modules,$(SCRIPTED) integration/agents integration/vite)
 
 .PHONY: run build test test-agents packages lint bench install
 

@@ -53,7 +53,9 @@ func FuzzParseToken(f *testing.F) {
 func FuzzLoginNoise(f *testing.F) {
 	f.Add("Welcome\n\x00lake-mux")
 	f.Fuzz(func(t *testing.T, noise string) {
-		sshFault(api.HostSpec{}, noise)
+		if sshFault(api.HostSpec{}, noise).Fault == "" {
+			t.Errorf("%q names no fault", noise)
+		}
 		stream := noise + transport.StdioGreeting + "rest"
 		r := bufio.NewReader(strings.NewReader(stream))
 		_, want, _ := strings.Cut(stream, transport.StdioGreeting)

@@ -28,6 +28,7 @@ type Node interface {
 	api.Sessions
 	api.Terminals
 	api.Events
+	api.Workspaces
 	Status(context.Context, api.StatusRequest) (api.Status, error)
 	Explain(context.Context, api.ExplainRequest) (api.Explanation, error)
 }
@@ -206,4 +207,17 @@ func (h *Hub) Watch(ctx context.Context, req api.StatusRequest, deliver func(api
 		}
 		return h.status(ctx, nil)
 	}, deliver)
+}
+
+// Needy gives the other hosts, and their sessions that need a person. It dials nothing.
+func (h *Hub) Needy() (status api.Status) {
+	for _, m := range h.members(h.ctx) {
+		status.Hosts = append(status.Hosts, m.Host)
+		for _, s := range m.sessions {
+			if s.Episode != nil {
+				status.Sessions = append(status.Sessions, s)
+			}
+		}
+	}
+	return status
 }

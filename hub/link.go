@@ -77,7 +77,7 @@ func (l *link) keep(first io.ReadWriteCloser) {
 		}
 		fault := l.fail(err)
 		wait := transport.Jitter(pause)
-		if fault.Fault == api.FaultKey {
+		if fault == api.FaultKey {
 			wait += refusedPause
 		}
 		// However many ask for it, a host is dialled no faster than this.
@@ -147,7 +147,7 @@ func (l *link) show(session *mux.Session, nodes []member) {
 	})
 }
 
-func (l *link) fail(err error) *hosts.Error {
+func (l *link) fail(err error) api.Fault {
 	fault := *hosts.FaultOf(err)
 	fault.Message = oneLine(fault.Message)
 	l.hub.alter(func() {
@@ -160,7 +160,7 @@ func (l *link) fail(err error) *hosts.Error {
 		l.session, l.fault = nil, &fault
 		l.attempts++
 	})
-	return &fault
+	return fault.Fault
 }
 
 // attempt has the host tried now if it is not online, and waits for the outcome.

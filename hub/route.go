@@ -130,3 +130,6 @@ func send[Req, Res any](ctx context.Context, h *Hub, m *member, req Req, do func
 	scrub(&res)
 	return res, blame(m.Name, err)
 }
+
+// answer is for a caller that does not care which machine gave it.
+func answer[Res any](res Res, _ *member, err error) (Res, error) { return res, err }

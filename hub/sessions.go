@@ -24,7 +24,7 @@ func (h *Hub) Create(ctx context.Context, req api.CreateRequest) (api.Session, e
 		return h.Local.Create(ctx, req)
 	}
 	req.Host, req.Umask, req.Attribution = m.address(), nil, abroad(req.Attribution)
-	req.Env = slices.DeleteFunc(slices.Clone(req.Env), func(entry string) bool { return !api.DescribesTerminal(entry) })
+	req.Env = terminalOnly(req.Env)
 	session, err := send(ctx, h, m, req, Node.Create)
 	return h.changedSession(ctx, m, session, err, func(shown *api.Session) bool { return shown != nil })
 }
@@ -42,6 +42,10 @@ func (h *Hub) placeOf(ctx context.Context, req *api.CreateRequest) (*member, err
 		return nil, api.Errorf(api.CodeInvalid, "session %s is not on the host %.64q. Leave out --host", *ref, req.Host)
 	}
 	return h.locate(ctx, ref)
+}
+
+func terminalOnly(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return !api.DescribesTerminal(entry) })
 }
 
 // abroad is an attribution without what means something only on this machine.
@@ -84,7 +88,19 @@ func (h *Hub) Get(ctx context.Context, ref api.SessionRef) (api.Session, error) 
 
 // List implements api.Sessions.
 func (h *Hub) List(ctx context.Context, req api.ListRequest) ([]api.Session, error) {
-	return h.Local.List(ctx, req)
+	m, err := h.reach(ctx, req.Host)
+	switch {
+	case err != nil:
+		return nil, err
+	case m == nil:
+		return h.Local.List(ctx, req)
+	}
+	req.Host = m.address()
+	sessions, err := send(ctx, h, m, req, Node.List)
+	for i := range sessions {
+		m.claim(&sessions[i])
+	}
+	return sessions, err
 }
 
 // Rename implements api.Sessions.
@@ -113,6 +129,5 @@ func (h *Hub) Explain(ctx context.Context, req api.ExplainRequest) (api.Explanat
 			req.ID = api.JoinRef(m.Name, req.ID)
 		}
 	}
-	explanation, _, err := forward(ctx, h, &req, &req.ID, Node.Explain)
-	return explanation, err
+	return answer(forward(ctx, h, &req, &req.ID, Node.Explain))
 }

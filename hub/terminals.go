@@ -121,6 +121,5 @@ func (h *Hub) Output(ctx context.Context, req api.OutputRequest) (api.Output, er
 
 // Wait implements api.Terminals.
 func (h *Hub) Wait(ctx context.Context, req api.WaitRequest) (api.ExecResult, error) {
-	result, _, err := forward(ctx, h, &req, &req.Session, Node.Wait)
-	return result, err
+	return answer(forward(ctx, h, &req, &req.Session, Node.Wait))
 }

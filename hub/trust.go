@@ -154,6 +154,9 @@ func (m *member) label() {
 func (m *member) claim(s *api.Session) {
 	s.Host, s.NodeID, s.Ref, s.Stale = m.Name, string(m.NodeID), api.JoinRef(m.Name, s.ID), m.State != api.HostOnline
 	s.Attention = cmp.Or(s.Attention, api.AttentionNone)
+	if s.Attention == api.AttentionNone {
+		s.Episode = nil
+	}
 	if s.Processes == nil {
 		s.Processes = []api.Process{}
 	}

@@ -1,13 +1,14 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/lake-terminal/lake/node/attention"
 	"github.com/lake-terminal/lake/node/spool"
-	"github.com/lake-terminal/lake/pty/holder"
 	"github.com/lake-terminal/lake/store"
 	"github.com/lake-terminal/lake/transport/api"
 )
@@ -23,6 +24,9 @@ const (
 type hooks struct {
 	mu            sync.Mutex
 	conversations map[string]*conversation
+	// watches and inherited are by session.
+	watches   map[string]*watch
+	inherited map[string]inheritance
 	// spooled are the spool's files that are on their way to the database.
 	spooled sync.Map
 }
@@ -32,11 +36,29 @@ type conversation struct {
 	who       api.Attribution
 	bootID    string
 	sessionID string
-	state     string
 	heard     time.Time
-	ended     bool
-	tools     []string
-	calls     []*call
+	// begun is set once it has had a turn.
+	begun, ended bool
+	tools        []string
+	calls        []*call
+	roster
+}
+
+// residentOf gives the conversation that a session is the place of: of those in it, the
+// outermost agent's, and of that agent's the last heard.
+func (h *hooks) residentOf(sessionID string) (found *conversation) {
+	for _, c := range h.conversations {
+		if c.sessionID == sessionID && !c.ended &&
+			(found == nil || cmp.Or(cmp.Compare(c.who.Process.Start, found.who.Process.Start), found.heard.Compare(c.heard)) < 0) {
+			found = c
+		}
+	}
+	return found
+}
+
+// commandAtWork reports whether the agent is waiting for a command of its own.
+func (c *conversation) commandAtWork() bool {
+	return slices.ContainsFunc(c.calls, func(k *call) bool { return k.State == api.CommandRunning && !k.background })
 }
 
 // conversationOf finds the one that a caller is in, and says how.
@@ -106,7 +128,16 @@ func (n *Node) observe(o api.Observation) {
 	if c == nil {
 		return
 	}
+	if o.Kind == api.ObservedUsage {
+		if c.usage = o.Usage; c.usage != nil {
+			c.usage.ObservedAt = &o.Time
+		}
+		return
+	}
 	c.heard = o.Time
+	if c.note(o); o.Running != nil {
+		c.settle(*o.Running, o.Time)
+	}
 	if id := o.Attribution.CallID; id != "" && !slices.Contains(c.tools, id) {
 		c.tools = append(c.tools[max(len(c.tools)-recentTools+1, 0):], id)
 	}
@@ -133,7 +164,7 @@ func (n *Node) conversationFor(o api.Observation) *conversation {
 	}
 	c := n.hooks.conversations[key]
 	switch {
-	case c == nil && o.Kind == api.ObservedEnd:
+	case c == nil && o.Kind == api.ObservedEnd, c == nil && o.Kind == api.ObservedUsage && o.Attribution.Inside == "":
 		return nil
 	case c == nil:
 	case !c.ended && (c.who.Process == o.Attribution.Process || !n.gone(c.bootID, c.who.Process)):
@@ -143,7 +174,8 @@ func (n *Node) conversationFor(o api.Observation) *conversation {
 	case o.Kind != api.ObservedStart && o.Kind != api.ObservedPrompt && (c.who.Process == o.Attribution.Process || o.Kind == api.ObservedEnd):
 		return c // late news
 	}
-	c = &conversation{who: o.Attribution, bootID: o.BootID, sessionID: o.Attribution.Inside, state: api.AgentUnknown}
+	c = &conversation{who: o.Attribution, bootID: o.BootID, sessionID: o.Attribution.Inside, heard: o.Time}
+	c.incomplete = o.Kind != api.ObservedStart && o.Kind != api.ObservedUsage
 	if old := n.hooks.conversations[key]; old != nil {
 		c.calls = old.calls
 	}
@@ -151,10 +183,10 @@ func (n *Node) conversationFor(o api.Observation) *conversation {
 	n.mu.Lock()
 	inside := n.sessions[c.sessionID] != nil
 	n.mu.Unlock()
-	if inside {
-		c.state = "" // so that the session hears of its agent at once
-	} else {
+	if !inside {
 		c.sessionID = newID()
+		o.Attribution.Agent = new(*o.Attribution.Agent)
+		o.Attribution.Agent.Resident = true
 		n.startObserved(c.sessionID, api.BackendHook, o, o.Attribution.Process)
 	}
 	return c
@@ -166,49 +198,25 @@ func (n *Node) endConversation(c *conversation, at time.Time) {
 	}
 	n.lookUpAgain(c)
 	n.closeCalls(c, at, func(*call) bool { return true })
-	if c.state != api.AgentDone {
-		n.setState(c, api.AgentUnknown, at)
-	}
 	c.ended = true
+	n.attend(c.sessionID, nil)
 	n.endObserved(c.sessionID, at, nil)
 }
 
 // showState brings the session up to date with its conversation.
 func (n *Node) showState(c *conversation, o api.Observation) {
-	state := c.state
-	switch {
-	case o.Kind == api.ObservedWaiting:
-		state = api.AgentWaiting
-	case o.Kind == api.ObservedTurnEnd && o.Subagent == "":
-		state = api.AgentDone
-	case o.Kind == api.ObservedPrompt, o.Kind == api.ObservedWork:
-		state = api.AgentWorking
-	case state == "":
-		state = api.AgentUnknown
+	if c == n.hooks.residentOf(c.sessionID) {
+		sign := attention.Sign{State: map[api.ObservationKind]string{
+			api.ObservedPrompt: api.AgentWorking, api.ObservedWork: api.AgentWorking, api.ObservedWaiting: api.AgentWaiting, api.ObservedTurnEnd: api.AgentDone,
+		}[o.Kind], Kind: api.EpisodePermission, Question: o.Question}
+		// A start may also come in the middle of a conversation, as when it is compacted.
+		if c.begun = c.begun || sign.State != ""; o.Kind == api.ObservedStart && !c.begun {
+			sign.State = api.AgentUnknown
+		}
+		n.watchOf(c.sessionID, true).Hook(time.Now(), o.Subagent, sign)
+		n.attend(c.sessionID, nil)
 	}
-	n.setState(c, state, o.Time)
 	n.showCommand(c)
-}
-
-func (n *Node) setState(c *conversation, state string, at time.Time) {
-	if state == c.state || c.ended {
-		return
-	}
-	c.state = state
-	agent := withState(c.who.Agent, state)
-	event := &api.Event{Time: at, Type: api.EventAgentState, SessionID: new(c.sessionID), Data: api.EventData{Agent: agent}}
-	n.alter(c.sessionID, event, func(s *api.Session) { s.Agent = agent })
-
-	// A session with a holder hears of its agent from here, and records that itself.
-	n.mu.Lock()
-	var link *holder.Link
-	if e := n.sessions[c.sessionID]; e != nil {
-		link = e.link
-	}
-	n.mu.Unlock()
-	if link != nil {
-		link.Tell(holder.Directive{Agent: agent})
-	}
 }
 
 // showCommand makes a hook session's state that of its latest open call.
@@ -253,7 +261,7 @@ func (n *Node) recall(ctx context.Context, live []store.Session) error {
 		}
 		key := conversationKey(*who)
 		if n.hooks.conversations[key] == nil {
-			n.hooks.conversations[key] = &conversation{who: *who, bootID: bootID, sessionID: sessionID, state: api.AgentUnknown, heard: now()}
+			n.hooks.conversations[key] = &conversation{who: *who, bootID: bootID, sessionID: sessionID, heard: now(), roster: roster{incomplete: true}}
 		}
 		return n.hooks.conversations[key], nil
 	}
@@ -261,12 +269,8 @@ func (n *Node) recall(ctx context.Context, live []store.Session) error {
 		if row.Backend != api.BackendHook {
 			continue
 		}
-		c, err := restore(row.ID, row.ID, row.BootID)
-		if err != nil {
+		if _, err := restore(row.ID, row.ID, row.BootID); err != nil {
 			return err
-		}
-		if c != nil && row.Agent != nil {
-			c.state = row.Agent.State
 		}
 	}
 	running, err := read(ctx, n, func() ([]api.Command, error) { return n.store.RunningCommands(ctx, api.SourceHook) })

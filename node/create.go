@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/lake-terminal/lake/node/agent"
 	"github.com/lake-terminal/lake/node/config"
@@ -30,10 +31,15 @@ func spared() []proctree.Signature { return append(ownProcesses(), agent.Daemons
 
 // Create implements api.Sessions.
 func (n *Node) Create(ctx context.Context, req api.CreateRequest) (api.Session, error) {
+	return n.create(ctx, req, func(*holder.Spec) {})
+}
+
+func (n *Node) create(ctx context.Context, req api.CreateRequest, adjust func(*holder.Spec)) (api.Session, error) {
 	spec, err := n.plan(ctx, req)
 	if err != nil {
 		return api.Session{}, err
 	}
+	adjust(&spec)
 	// Claiming the id keeps the new holder's folder from being taken for a stray's.
 	for _, word := range slices.Compact([]string{spec.Session.Label(), spec.Session.ID}) {
 		owner, release, err := n.claim(ctx, word)
@@ -54,6 +60,11 @@ func (n *Node) Create(ctx context.Context, req api.CreateRequest) (api.Session, 
 	}
 	e := n.adopt(holder.State{Session: api.Session{ID: spec.Session.ID}}, reap)
 	<-e.settled
+	n.mu.Lock()
+	if old := spec.Session.ResumedFrom; old != nil {
+		delete(n.rebooted, *old)
+	}
+	n.mu.Unlock()
 	n.writer.flush(ctx)
 	state := n.stateNow(e)
 	if state.Record == 0 {
@@ -110,6 +121,9 @@ func (n *Node) plan(ctx context.Context, req api.CreateRequest) (holder.Spec, er
 	if spec.Session.Shell, err = env.findShell(cmp.Or(req.Shell, settings.Shell), spec.Session.Cwd); err != nil {
 		return spec, err
 	}
+	if port := n.workspaces.PortAt(ctx, spec.Session.Cwd); port != 0 && req.Beside == "" {
+		env.set("PORT", strconv.Itoa(port))
+	}
 	spec.Env = env.forSession(spec.Session, n.Layout.Home)
 	return spec, checkFirstCommand(req.Command, spec.Session.Shell)
 }
@@ -164,6 +178,12 @@ func (n *Node) inherit(ctx context.Context, req *api.CreateRequest, spec *holder
 		}
 	}
 	req.Shell = cmp.Or(req.Shell, old.Shell)
+	if old.Agent != nil && old.Agent.Resident && agent.Lookup(old.Agent.Provider) != nil && req.Command.IsZero() {
+		more, err := n.resumeAgent(ctx, req, spec, old)
+		if note += more; err != nil {
+			return err
+		}
+	}
 	if req.Name == "" && old.Name != nil {
 		if other, err := n.resolve(ctx, *old.Name); err != nil || !other.live() {
 			req.Name = *old.Name

@@ -31,7 +31,7 @@ func (w *editorWatch) scan(n *Node) {
 	if w.looked = present; len(fresh) == 0 {
 		return
 	}
-	settings, _ := config.Load(n.Layout.Home) // a broken file gives the defaults
+	settings := *n.settings()
 	editorOf := agent.Editors(settings.Agents)
 	for _, pid := range fresh {
 		p, onTerminal, live := proctree.Describe(pid)

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lake-terminal/lake/node/workspace"
 	"github.com/lake-terminal/lake/pty/detach"
 	"github.com/lake-terminal/lake/pty/holder"
 	"github.com/lake-terminal/lake/store"
@@ -21,14 +22,16 @@ type entry struct {
 	settle  func()
 	// queued is the last record given to the writer. Only follow uses it.
 	queued int64
+	// location is that of its directory. Only follow uses it.
+	location workspace.Location
 
 	// Under the node's lock.
 	state     holder.State
 	link      *holder.Link
 	committed int64
 	saving    bool
-	// flag is why the session needs a person, if something has said that it does.
-	flag string
+	attention string
+	episode   *api.Episode
 }
 
 // known is false for a stray that has not said what it is.
@@ -109,8 +112,10 @@ func (n *Node) listen(e *entry) bool {
 		if err != nil {
 			return true
 		}
+		n.place(&report.State.Session, &e.location)
 		n.update(e, report.State)
 		if report.Record == nil {
+			n.attendTo(e.id, report.Glance)
 			e.settle()
 		} else if report.State.Record > e.queued {
 			e.queued = report.State.Record
@@ -136,7 +141,9 @@ func (n *Node) update(e *entry, state holder.State) {
 	if state.Record < e.state.Record {
 		return
 	}
-	state.Killed = state.Killed || e.state.Killed
+	if state.Killed = state.Killed || e.state.Killed; state.Session.Project == nil && state.Session.Cwd == e.state.Session.Cwd {
+		state.Session.Project, state.Session.WorkingCopy = e.state.Session.Project, e.state.Session.WorkingCopy
+	}
 	before, after := e.state.Session.LastOutputAt, state.Session.LastOutputAt
 	e.state = state
 	n.Changed.Notify()

@@ -8,6 +8,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -16,7 +17,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lake-terminal/lake/node/config"
 	"github.com/lake-terminal/lake/node/home"
+	"github.com/lake-terminal/lake/node/workspace"
 	"github.com/lake-terminal/lake/pty/holder"
 	"github.com/lake-terminal/lake/pty/proctree"
 	"github.com/lake-terminal/lake/store"
@@ -31,6 +34,7 @@ type Options struct {
 	// Executable is the Lake binary that holders run.
 	Executable string
 	Privacy    *Privacy
+	Config     *config.Cache
 	Log        *slog.Logger
 	// Changed is told whenever the status may have changed.
 	Changed *transport.Signal
@@ -45,7 +49,8 @@ type Node struct {
 	store  *store.Store
 	writer *writer
 
-	hooks hooks
+	hooks      hooks
+	workspaces *workspace.Manager
 
 	// ctx ends when the node closes.
 	ctx   context.Context
@@ -57,7 +62,11 @@ type Node struct {
 	sessions map[string]*entry
 	// creating holds the names and ids of sessions that are being started.
 	creating map[string]chan struct{}
+	// archived and rebooted are ids: of the archived sessions, and of those that a reboot ended.
+	archived, rebooted map[string]bool
 }
+
+func (n *Node) settings() *config.Config { return n.Config.Get() }
 
 // adoptWait is how long a starting node waits for its holders to answer. A
 // silent one is still there, as far as the node knows.
@@ -72,16 +81,20 @@ func Open(ctx context.Context, opts Options) (*Node, error) {
 	n := &Node{
 		Options: opts, name: Name(), bootID: proctree.BootID(), store: db,
 		writer:   newWriter(db, opts),
-		sessions: map[string]*entry{}, creating: map[string]chan struct{}{},
+		sessions: map[string]*entry{}, creating: map[string]chan struct{}{}, archived: map[string]bool{}, rebooted: map[string]bool{},
 	}
-	n.hooks.conversations = map[string]*conversation{}
+	n.openWorkspaces()
+	n.hooks.conversations, n.hooks.watches, n.hooks.inherited = map[string]*conversation{}, map[string]*watch{}, map[string]inheritance{}
 	n.ctx, n.stop = context.WithCancel(context.WithoutCancel(ctx))
 	n.tasks.Go(func() { n.writer.run(n.ctx) })
-	if err := n.reconcile(ctx); err != nil {
+	if err := cmp.Or(n.recallMarks(ctx), n.reconcile(ctx)); err != nil {
 		n.Close(false)
 		return nil, err
 	}
 	n.inspect()
+	if err := n.workspaces.Route(ctx); err != nil {
+		n.Log.Error("cannot serve previews", "error", err)
+	}
 	n.tasks.Go(n.retain)
 	n.tasks.Go(n.watch)
 	return n, nil
@@ -96,6 +109,7 @@ func (n *Node) Close(restarting bool) {
 	n.stop()
 	n.mu.Unlock()
 	n.tasks.Wait()
+	n.workspaces.Close()
 	if err := n.store.Close(); err != nil {
 		n.Log.Error("closing the database", "error", err)
 	}
@@ -117,12 +131,29 @@ func (n *Node) Status(ctx context.Context, _ api.StatusRequest) (api.Status, err
 	if runtime.GOOS != "windows" {
 		capabilities = append(capabilities, api.BackendNative)
 	}
+	if to := n.settings().Notifications; to.Command != "" || to.Webhook != "" {
+		capabilities = append(capabilities, api.CapabilityNotify)
+	}
 	build := transport.Self()
 	return api.Status{Schema: api.Schema, Cursor: cursor, Sessions: sessions, Hosts: []api.Host{{
 		Name: n.name, NodeID: api.Optional(n.ID), Local: true, State: api.HostOnline, Via: []string{}, LastSeen: new(now()),
 		Version: api.Optional(build.Version), Built: build.Built, OS: api.Optional(runtime.GOOS), Arch: api.Optional(runtime.GOARCH),
 		Capabilities: capabilities, Counts: new(api.Count(sessions)), PID: new(os.Getpid()),
 	}}}, nil
+}
+
+// Needy gives the sessions that need a person, without asking the database.
+func (n *Node) Needy() (sessions []api.Session) {
+	rules, _ := n.Privacy.rules() // without rules, everything is masked
+	for _, t := range n.followed() {
+		n.mu.Lock()
+		needy := t.entry.episode != nil
+		n.mu.Unlock()
+		if needy && t.live() {
+			sessions = append(sessions, n.view(t.State, rules))
+		}
+	}
+	return sessions
 }
 
 // Name is this machine's.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/lake-terminal/lake/node/workspace"
 	"github.com/lake-terminal/lake/pty/holder"
 	"github.com/lake-terminal/lake/pty/proctree"
 	"github.com/lake-terminal/lake/store"
@@ -30,6 +31,7 @@ func (n *Node) startObserved(id, backend string, o api.Observation, process api.
 		ID: id, Backend: backend, State: api.SessionIdle, Cwd: o.Cwd, CreatedAt: o.Time,
 		Initiator: o.Attribution.Initiator, Agent: o.Attribution.Agent,
 	}}
+	n.place(&state.Session, new(workspace.Location))
 	n.track(state)
 	n.writer.add(store.Change{
 		Session: rowOf(state), Attribution: &store.Attribution{ID: id, Attribution: o.Attribution},
@@ -63,16 +65,8 @@ func (n *Node) endObserved(id string, at time.Time, exitCode *int) {
 	event := &api.Event{Time: at, Type: api.EventSessionExited, SessionID: &id, Data: api.EventData{Outcome: &api.Outcome{ExitCode: exitCode}}}
 	n.alter(id, event, func(s *api.Session) {
 		s.State, s.EndedAt, s.ExitCode, s.Command = api.SessionExited, &at, exitCode, nil
-		if s.Agent != nil && s.Agent.State != api.AgentDone {
-			s.Agent = withState(s.Agent, api.AgentUnknown)
-		}
+		s.Agent = ended(s.Agent)
 	})
-}
-
-func withState(agent *api.Agent, state string) *api.Agent {
-	changed := *agent
-	changed.State = state
-	return &changed
 }
 
 // gone reports whether a process is known to have ended.
@@ -112,6 +106,12 @@ func (n *Node) inspect() {
 	n.inspectConversations()
 	for _, id := range dead {
 		n.endObserved(id, now(), nil)
+	}
+	for id := range n.hooks.watches {
+		n.attend(id, nil)
+	}
+	for id := range n.hooks.inherited {
+		n.attend(id, nil)
 	}
 }
 

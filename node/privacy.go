@@ -39,7 +39,7 @@ func (p *Privacy) rules() (*rules, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	file, _ := os.Stat(filepath.Join(p.home, "privacy.json")) // loading reports what is wrong
-	if p.current != nil && unchanged(p.file, file) {
+	if p.current != nil && config.Unchanged(p.file, file) {
 		return p.current, nil
 	}
 	p.file, p.current = file, nil
@@ -49,13 +49,6 @@ func (p *Privacy) rules() (*rules, error) {
 	}
 	p.current = &rules{Privacy: loaded, redactor: redact.New(loaded.Patterns)}
 	return p.current, nil
-}
-
-func unchanged(before, after fs.FileInfo) bool {
-	if before == nil || after == nil {
-		return before == after
-	}
-	return os.SameFile(before, after) && before.Size() == after.Size() && before.ModTime().Equal(after.ModTime())
 }
 
 // Redact masks the secrets in a line for the log. While privacy.json is broken
@@ -88,7 +81,11 @@ func (r *rules) optional(text *string) *string {
 func (r *rules) live(s api.Session) api.Session {
 	s.Title, s.Command, s.Processes = r.optional(s.Title), r.optional(s.Command), r.processes(s.Processes)
 	if r != nil {
-		s.Cwd, s.Agent = r.text(s.Cwd), r.agent(s.Agent)
+		s.Cwd, s.Agent, s.Project, s.WorkingCopy = r.text(s.Cwd), r.agent(s.Agent), r.optional(s.Project), r.optional(s.WorkingCopy)
+	}
+	if s.Episode != nil {
+		s.Episode = new(*s.Episode)
+		s.Episode.Question = r.optional(s.Episode.Question)
 	}
 	return s
 }
@@ -130,6 +127,7 @@ func (r *rules) attribution(who api.Attribution) api.Attribution {
 func (p *Privacy) Observation(o api.Observation) api.Observation {
 	r, _ := p.rules()
 	o.Attribution = cmp.Or(r, &rules{redactor: redact.New(nil)}).attribution(o.Attribution)
+	o.Question = r.text(o.Question)
 	o.Cwd, o.Transcript, o.Calls = r.text(o.Cwd), r.text(o.Transcript), slices.Clone(o.Calls)
 	for i := range o.Calls {
 		o.Calls[i].Text = r.text(o.Calls[i].Text)
@@ -144,6 +142,11 @@ func (r *rules) change(c store.Change) store.Change {
 		row := *c.Session
 		row.Command, row.Processes, row.Agent = nil, nil, r.agent(row.Agent)
 		row.Name, row.Title, row.Cwd, row.Shell = r.optional(row.Name), r.optional(row.Title), r.text(row.Cwd), r.text(row.Shell)
+		row.Project, row.WorkingCopy = r.optional(row.Project), r.optional(row.WorkingCopy)
+		// An agent's title may be its prompt.
+		if row.Agent != nil || slices.ContainsFunc(c.Session.Processes, agent.Runs) {
+			row.Title = nil
+		}
 		c.Session = &row
 	}
 	if c.Command != nil {

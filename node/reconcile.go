@@ -17,6 +17,7 @@ func (n *Node) reconcile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	n.inheritAttention(ctx, rows)
 	var entries []*entry
 	for _, row := range rows {
 		state := stateOf(row)
@@ -31,7 +32,10 @@ func (n *Node) reconcile(ctx context.Context) error {
 	}
 	entries = append(entries, n.adoptStrays(ctx)...)
 
-	if err := n.recall(ctx, rows); err != nil {
+	n.hooks.mu.Lock()
+	err = n.recall(ctx, rows)
+	n.hooks.mu.Unlock()
+	if err != nil {
 		return err
 	}
 

@@ -133,7 +133,13 @@ func howEnded(state holder.State) string {
 func (n *Node) view(state holder.State, r *rules) api.Session {
 	s := state.Session
 	s.Ref, s.Host, s.NodeID, s.Reconnectable = s.ID, n.name, n.ID, s.State.Live() && !observed(s)
-	s.Attention, s.AttentionReason = n.attention(s)
+	s.Attention = api.AttentionNone
+	n.mu.Lock()
+	if e := n.sessions[s.ID]; e != nil && e.episode != nil && s.State.Live() {
+		s.Attention, s.Episode = e.attention, e.episode
+	}
+	s.Archived, s.EndedByReboot = n.archived[s.ID], n.rebooted[s.ID]
+	n.mu.Unlock()
 	s.PID, s.HolderPID = nil, nil
 	if s.State.Live() {
 		if state.Shell.PID != 0 {

@@ -73,6 +73,11 @@ func (n *Node) Send(ctx context.Context, req api.SendRequest) (api.Sent, error) 
 	if err != nil {
 		return api.Sent{}, err
 	}
+	if req.IfWaiting != "" {
+		if req.IfInputs, err = n.stillWaiting(ctx, t, req.IfWaiting); err != nil {
+			return api.Sent{}, err
+		}
+	}
 	// An agent that is busy takes typed text and its Enter for one paste, and submits
 	// nothing. A short answer stays keys, since a menu ignores pastes.
 	const shortAnswer = 3

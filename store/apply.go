@@ -18,6 +18,7 @@ type Change struct {
 	Processes   *ProcessSet
 	Output      *SavedOutput
 	Attribution *Attribution
+	Archive     *Archive
 	// Abandon is the id of a session whose running commands will never be seen
 	// to end. Each becomes unknown, with a command.finished event.
 	Abandon string
@@ -64,6 +65,9 @@ func (w writer) apply(c Change) (err error) {
 	}
 	if err == nil && c.Attribution != nil {
 		err = w.putAttribution(c.Attribution)
+	}
+	if err == nil && c.Archive != nil {
+		err = w.putArchive(c.Archive)
 	}
 	if err == nil && c.Abandon != "" {
 		err = w.abandon(c.Abandon, at)

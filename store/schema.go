@@ -110,6 +110,29 @@ CREATE TABLE outputs (
 	text       TEXT NOT NULL
 ) STRICT;
 
+CREATE TABLE archived (session_id TEXT PRIMARY KEY) STRICT;
+CREATE TRIGGER archived_purged AFTER DELETE ON sessions BEGIN DELETE FROM archived WHERE session_id = old.id; END;
+
+CREATE TABLE projects (
+	path      TEXT PRIMARY KEY,
+	name      TEXT NOT NULL,
+	last_seen INTEGER NOT NULL,
+	trusted   TEXT NOT NULL,
+	assigned  TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE working_copies (
+	path       TEXT PRIMARY KEY,
+	project    TEXT NOT NULL,
+	managed    INTEGER NOT NULL,
+	own_branch INTEGER NOT NULL,
+	base       TEXT NOT NULL,
+	port       INTEGER NOT NULL,
+	preview    TEXT NOT NULL,
+	server     INTEGER NOT NULL,
+	copies     TEXT NOT NULL -- JSON
+) STRICT;
+
 CREATE TABLE hosts (
 	name          TEXT PRIMARY KEY,
 	target        TEXT NOT NULL,

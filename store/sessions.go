@@ -78,10 +78,10 @@ func (s *Store) LiveSessions(ctx context.Context) ([]Session, error) {
 	return selectAll(ctx, s, scanSession, selectSessions+`WHERE settled_at IS NULL ORDER BY created_at, id`)
 }
 
-// EndedSessions gives those that ended at or after since and were not killed,
-// latest first.
+// EndedSessions gives those that were not killed, and that ended at or after since or
+// are archived, latest first.
 func (s *Store) EndedSessions(ctx context.Context, since time.Time) ([]Session, error) {
-	return selectAll(ctx, s, scanSession, selectSessions+`WHERE settled_at >= ? AND NOT killed ORDER BY settled_at DESC`, nanos(since))
+	return selectAll(ctx, s, scanSession, selectSessions+`WHERE (settled_at >= ? OR id IN archived) AND settled_at IS NOT NULL AND NOT killed ORDER BY settled_at DESC`, nanos(since))
 }
 
 // FindEnded gives the ended session, killed or not, that has ref as its id, or
@@ -105,4 +105,32 @@ func (s *Store) FindEnded(ctx context.Context, ref string) ([]Session, error) {
 // Output gives a session's saved output, if it has any.
 func (s *Store) Output(ctx context.Context, sessionID string) (string, bool, error) {
 	return first(selectAll(ctx, s, scanString, `SELECT text FROM outputs WHERE session_id = ?`, sessionID))
+}
+
+// Archive puts a session among the archived ones, or takes it out.
+type Archive struct {
+	SessionID string
+	Archived  bool
+}
+
+func (w writer) putArchive(a *Archive) error {
+	query := `DELETE FROM archived WHERE session_id = ?`
+	if a.Archived {
+		query = `INSERT OR IGNORE INTO archived VALUES (?)`
+	}
+	_, err := w.exec(query, a.SessionID)
+	return err
+}
+
+// Archived gives the ids of the archived sessions.
+func (s *Store) Archived(ctx context.Context) ([]string, error) {
+	return selectAll(ctx, s, scanString, `SELECT session_id FROM archived`)
+}
+
+// EndedByReboot gives the ids of the terminals that were lost in the boot before this
+// one, or are about to be found so, and that have not been resumed.
+func (s *Store) EndedByReboot(ctx context.Context, bootID string) ([]string, error) {
+	return selectAll(ctx, s, scanString, `SELECT id FROM sessions WHERE backend = ?1 AND state <> ?2 AND NOT killed
+		AND boot_id = (SELECT boot_id FROM sessions WHERE boot_id <> ?3 ORDER BY created_at DESC LIMIT 1)
+		AND id NOT IN (SELECT resumed_from FROM sessions WHERE resumed_from IS NOT NULL)`, api.BackendNative, api.SessionExited, bootID)
 }

@@ -121,7 +121,8 @@ func everything() Change {
 			ExitCode: new(3), StartedAt: at(1), FinishedAt: new(at(2)), Source: api.SourceExec, Agent: agent},
 		Processes: &ProcessSet{SessionID: "1aaaaaaa", At: at(1), Live: []api.Process{
 			{PID: 11, PPID: 10, Name: "make", Args: []string{"make", "a b"}, Start: 6, Foreground: true}}},
-		Output: &SavedOutput{SessionID: "1aaaaaaa", Text: "done\n"},
+		Output:  &SavedOutput{SessionID: "1aaaaaaa", Text: "done\n"},
+		Archive: &Archive{SessionID: "1aaaaaaa", Archived: true},
 		Attribution: &Attribution{ID: "c", Attribution: api.Attribution{
 			Initiator: api.InitiatorAgent, Reason: "why", Evidence: []api.Evidence{{Kind: "hook", Detail: "seen", Won: true}}}},
 		Event: &api.Event{Time: at(2), Type: api.EventCommandFinished, SessionID: new("1aaaaaaa"),
@@ -130,6 +131,10 @@ func everything() Change {
 }
 
 var everyHostField = api.HostSpec{Name: "box", Target: "lake://box", Lake: "~/lake", Fingerprint: "SHA256:x", Relay: true, ForwardAgent: true, Clipboard: true}
+
+var everyProjectField = Project{Path: "/src", Name: "src", LastSeen: at(1), Trusted: "digest", Assigned: "/w"}
+
+var everyCopyField = WorkingCopy{Path: "/w", Project: "/src", Managed: true, OwnBranch: true, Base: "main", Port: 20001, Preview: "demo", Server: 3000, Copies: []string{"sum .env"}}
 
 func holdsEverything(t *testing.T, s *Store) {
 	t.Helper()
@@ -142,6 +147,9 @@ func holdsEverything(t *testing.T, s *Store) {
 	output, _, err := s.Output(ctx, session.ID)
 	check(t, err)
 	equal(t, output, want.Output.Text)
+	equal(t, must(s.Projects(ctx)), []Project{everyProjectField})
+	equal(t, must(s.WorkingCopies(ctx)), []WorkingCopy{everyCopyField})
+	equal(t, must(s.Archived(ctx)), []string{session.ID})
 	equal(t, must(s.Hosts(ctx)), []api.HostSpec{everyHostField})
 	equal(t, *must(s.Attribution(ctx, "c")), want.Attribution.Attribution)
 	want.Event.Seq, want.Event.Cursor = 1, must(s.Cursor(ctx))
@@ -157,6 +165,8 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 	apply(t, s, everything())
 	check(t, s.SetSetting(t.Context(), "listen", "127.0.0.1:5253"))
 	check(t, s.PutHost(t.Context(), everyHostField))
+	check(t, s.PutProject(t.Context(), everyProjectField))
+	check(t, s.PutWorkingCopy(t.Context(), everyCopyField))
 	for _, suffix := range []string{"", "-wal", "-shm"} {
 		if mode := must(os.Stat(s.path + suffix)).Mode().Perm(); mode != 0o600 && runtime.GOOS != "windows" {
 			t.Errorf("lake.db%s has mode %o", suffix, mode)

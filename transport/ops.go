@@ -63,7 +63,7 @@ var (
 
 // NewServer serves all of a service.
 func NewServer(s api.Service) *Server {
-	return &Server{Lookup: s.Get, Routes: append(TerminalRoutes(s),
+	return &Server{Lookup: s.Get, Routes: append(append(TerminalRoutes(s), workspaceRoutes(s)...),
 		opCreate.Handle(s.Create), opGet.Handle(s.Get), opList.Handle(s.List),
 		opRename.Handle(s.Rename), opStop.Handle(s.Stop), opKill.Handle(s.Kill),
 		opHistory.Handle(s.History), opEvents.Handle(s.Events), subscribeRoute(s),

@@ -74,8 +74,8 @@ func attempt(t *testing.T, grant Grant, op, args string) bool {
 
 func TestTheGate(t *testing.T) {
 	const (
-		reads    = "get list output wait history events subscribe status watch"
-		controls = " attach exec send rename stop kill"
+		reads    = "get list output wait history events subscribe status watch map"
+		controls = " attach exec send rename stop kill diff mark"
 		admin    = " purge identify observe identity listen authorize keys revoke invite host.add host.remove"
 	)
 	for name, c := range map[string]struct {
@@ -83,10 +83,10 @@ func TestTheGate(t *testing.T) {
 		args, allowed string
 	}{
 		"no grant":                  {Grant{}, `{"read_only":true}`, ""},
-		"read-only":                 {Grant{Right: Read}, `{}`, reads + " hosts explain"},
-		"read-only, viewing":        {Grant{Right: Read}, `{"read_only":true}`, reads + " hosts explain attach"},
-		"control":                   {Grant{Right: Control}, `{}`, reads + controls + " hosts explain create"},
-		"the owner":                 {Owner, `{}`, reads + controls + " hosts explain create" + admin},
+		"read-only":                 {Grant{Right: Read}, `{}`, reads + " hosts projects previews explain"},
+		"read-only, viewing":        {Grant{Right: Read}, `{"read_only":true}`, reads + " hosts projects previews explain attach"},
+		"control":                   {Grant{Right: Control}, `{}`, reads + controls + " hosts projects previews explain create providers project launch worktrees worktree.remove preview"},
+		"the owner":                 {Owner, `{}`, reads + controls + " hosts projects previews explain create providers project launch worktrees worktree.remove preview" + admin},
 		"one session, by name":      {Grant{Right: Control, Session: "1aaaaaaa"}, `{"session":"mine"}`, reads + controls},
 		"one session, by prefix":    {Grant{Right: Read, Session: "1aaaaaaa"}, `{"session":"1aaa"}`, reads},
 		"one session, naming other": {Grant{Right: Control, Session: "1aaaaaaa"}, `{"session":"2bbbbbbb"}`, "list status watch"},

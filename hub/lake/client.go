@@ -23,8 +23,7 @@ type Options struct {
 	// Executable is the lake binary that runs the node and its holders. The default
 	// is the one on PATH.
 	Executable string
-	// AgentSocket is the SSH agent that the node is to use for its hosts from now on.
-	AgentSocket string
+	Surroundings
 	// Upgrade says that Executable is this very program, so that a node from an
 	// older build is replaced. Its sessions keep running.
 	Upgrade bool
@@ -42,6 +41,9 @@ func (o Options) executable() (string, error) {
 // closing, and it starts the node again whenever that has gone.
 type Client struct {
 	api.Service
+	// Greeting is what a person should be told on this visit, if anything.
+	Greeting string
+
 	opts   Options
 	layout home.Layout
 	// socket dials the node without starting it.
@@ -65,7 +67,7 @@ func Connect(ctx context.Context, opts Options) (*Client, error) {
 		return nil, err
 	}
 	info, err := c.info(ctx, c.dial)
-	if err == nil && opts.Upgrade && transport.Self().NewerThan(info.Build) {
+	if c.Greeting = info.Greeting; err == nil && opts.Upgrade && transport.Self().NewerThan(info.Build) {
 		err = c.restart(ctx, info.PID)
 	}
 	if err != nil {
@@ -82,8 +84,9 @@ func (c *Client) dial(ctx context.Context, channel string) (io.ReadWriteCloser, 
 	if err := c.start(ctx); err != nil {
 		return nil, err
 	}
-	if c.opts.AgentSocket != "" {
-		_, _ = opInfo.Call(ctx, c.socket, clientInfo{AgentSocket: c.opts.AgentSocket}) // the dial below fails as well
+	// A new node knows nothing of them. What it would say to a person is left for Connect.
+	if told := (Surroundings{AgentSocket: c.opts.AgentSocket, Bus: c.opts.Bus}); told != (Surroundings{}) {
+		_, _ = opInfo.Call(ctx, c.socket, told) // the dial below fails as well
 	}
 	return c.socket(ctx, channel)
 }

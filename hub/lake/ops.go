@@ -7,13 +7,19 @@ import (
 
 // nodeInfo is what a node says of its process.
 type nodeInfo struct {
-	PID   int             `json:"pid"`
-	Build transport.Hello `json:"build"`
+	PID      int             `json:"pid"`
+	Build    transport.Hello `json:"build"`
+	Greeting string          `json:"greeting,omitempty"`
 }
 
-// clientInfo is what a client has that a node, with no environment of the user's, needs.
-type clientInfo struct {
+// Surroundings are what a client has that a node, with no environment of the user's, needs.
+type Surroundings struct {
+	// AgentSocket is the SSH agent to use for hosts, and Bus the D-Bus session to notify.
 	AgentSocket string `json:"agent_socket,omitempty"`
+	Bus         string `json:"bus,omitempty"`
+	// Person is set if one is at a terminal here. The node then dials its hosts, so that
+	// it can notify of their agents too.
+	Person bool `json:"person,omitempty"`
 }
 
 // muxRequest turns a local stream into another machine's connection.
@@ -36,7 +42,7 @@ type stopRequest struct {
 
 // The operations on a node's process, for its owner's local clients.
 var (
-	opInfo   = transport.Op[clientInfo, nodeInfo]{Name: "node.info", Right: transport.Admin}
+	opInfo   = transport.Op[Surroundings, nodeInfo]{Name: "node.info", Right: transport.Admin}
 	opStop   = transport.Op[stopRequest, api.None]{Name: "node.stop", Right: transport.Admin}
 	opMux    = transport.Op[muxRequest, api.None]{Name: "node.mux", Right: transport.Admin}
 	opFlag   = transport.Op[flagRequest, api.None]{Name: "node.flag", Right: transport.Admin}

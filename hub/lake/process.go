@@ -22,7 +22,7 @@ func (c *Client) info(ctx context.Context, dial transport.Dialer) (nodeInfo, err
 	limited, cancel := context.WithTimeout(ctx, answerWait)
 	defer cancel()
 	info, err := persist(limited, func() (nodeInfo, error) {
-		return opInfo.Call(limited, dial, clientInfo{AgentSocket: c.opts.AgentSocket})
+		return opInfo.Call(limited, dial, c.opts.Surroundings)
 	})
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		err = c.errSilent()

@@ -16,6 +16,7 @@ import (
 	"github.com/lake-terminal/lake/hosts"
 	"github.com/lake-terminal/lake/hub"
 	"github.com/lake-terminal/lake/node"
+	"github.com/lake-terminal/lake/node/config"
 	"github.com/lake-terminal/lake/node/home"
 	"github.com/lake-terminal/lake/transport"
 	"github.com/lake-terminal/lake/transport/api"
@@ -85,7 +86,10 @@ func Serve(ctx context.Context, opts ServeOptions) error {
 		return err
 	}
 	changed := new(transport.Signal)
-	n, err := node.Open(ctx, node.Options{Layout: layout, ID: hosts.NodeID(key.PublicKey()), Executable: executable, Privacy: privacy, Log: log, Changed: changed})
+	n, err := node.Open(ctx, node.Options{
+		Layout: layout, ID: hosts.NodeID(key.PublicKey()), Executable: executable, Privacy: privacy, Log: log, Changed: changed,
+		Config: &config.Cache{Home: layout.Home},
+	})
 	if err != nil {
 		log.Error("cannot start", "error", err)
 		return err
@@ -98,9 +102,15 @@ func Serve(ctx context.Context, opts ServeOptions) error {
 	}
 	defer h.Close()
 
+	var notifier sync.WaitGroup
+	defer notifier.Wait()
+	defer stop(nil)
+	display := new(desktop)
+	notifier.Go(func() { runNotifier(ctx, n, h, display) })
+
 	port := &access{node: n, key: key}
 	server := transport.NewServer(service{h, port})
-	server.Routes = slices.Concat(server.Routes, processRoutes(n, h, stop), meshRoutes(server, key))
+	server.Routes = slices.Concat(server.Routes, processRoutes(n, h, display, stop), meshRoutes(server, key))
 	server.Panicked = func(op string, cause any) {
 		log.Error("panic", "op", op, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 	}
@@ -112,17 +122,25 @@ func Serve(ctx context.Context, opts ServeOptions) error {
 	return serveLocal(ctx, n, server, log, opts.Ready)
 }
 
-func processRoutes(n *node.Node, h *hub.Hub, stop context.CancelCauseFunc) []transport.Route {
+func processRoutes(n *node.Node, h *hub.Hub, display *desktop, stop context.CancelCauseFunc) []transport.Route {
 	return []transport.Route{
 		opLocate.Handle(n.Locate),
 		opFlag.Handle(func(ctx context.Context, req flagRequest) (api.None, error) {
 			return api.None{}, n.Flag(ctx, req.Session, req.Reason)
 		}),
-		opInfo.Handle(func(_ context.Context, client clientInfo) (nodeInfo, error) {
+		opInfo.Handle(func(ctx context.Context, client Surroundings) (nodeInfo, error) {
+			info := nodeInfo{PID: os.Getpid(), Build: transport.Self()}
 			if client.AgentSocket != "" {
 				h.UseAgent(client.AgentSocket)
 			}
-			return nodeInfo{PID: os.Getpid(), Build: transport.Self()}, nil
+			if client.Bus != "" {
+				display.address.Store(&client.Bus)
+			}
+			if client.Person {
+				h.Wake()
+				info.Greeting = n.Greeting(ctx)
+			}
+			return info, nil
 		}),
 		opStop.Handle(func(_ context.Context, req stopRequest) (api.None, error) {
 			switch {

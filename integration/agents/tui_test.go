@@ -13,11 +13,16 @@ import (
 	"github.com/lake-terminal/lake/transport/api"
 )
 
-// converse starts a TUI in a new session. It takes the second choice in each of the
-// dialogs, which are named by some of their text, and waits for the text that says ready.
+// converse starts a TUI in a new session, and waits until it is ready.
 func (m *machine) converse(command, ready string, dialogs ...string) string {
 	m.T.Helper()
-	id := m.Create("--cwd", m.project, "--size", "150x50", command).ID
+	return m.ready(m.Create("--cwd", m.project, "--size", "150x50", command).ID, ready, dialogs...)
+}
+
+// ready takes the second choice in each of a TUI's dialogs, which are named by some of
+// their text, and waits for the text that says ready.
+func (m *machine) ready(id, ready string, dialogs ...string) string {
+	m.T.Helper()
 	m.T.Cleanup(func() {
 		if m.T.Failed() {
 			m.T.Logf("session %s:\n%s", id, m.Run(id, "--output", "--screen").Stdout)
@@ -33,6 +38,21 @@ func (m *machine) converse(command, ready string, dialogs ...string) string {
 		}
 	}
 	return id
+}
+
+// onboardClaude answers what the TUI asks on its first start in the project.
+func (m *machine) onboardClaude() {
+	settings := rig.Decode[rig.Fields](m.Lake, read(m.User+"/.claude.json"))
+	settings["hasCompletedOnboarding"], settings["customApiKeyResponses"] = true, rig.Fields{"approved": []string{dummyKey}}
+	settings["projects"] = rig.Fields{m.project: rig.Fields{"hasTrustDialogAccepted": true}}
+	m.Write(".claude.json", encode(settings))
+}
+
+// onboardCodex gives the TUI its model and these settings, and has it trust the project.
+func (m *machine) onboardCodex(url, settings string) {
+	m.Write(".codex/config.toml", settings+
+		strings.Replace(read(m.User+"/.codex/config.toml"), "wire_api", fmt.Sprintf("base_url = %q\nwire_api", url+"/v1"), 1)+
+		fmt.Sprintf("[projects.%q]\ntrust_level = \"trusted\"\n", m.project))
 }
 
 // ended waits for a command with this text to have an exit code.
@@ -51,9 +71,7 @@ func TestASecondCodexUnderTheFirstsDaemon(t *testing.T) {
 	isolated(t, []provider{codex}, func(m *machine) {
 		const first, second = "echo $LAKE_SESSION_ID > first", "echo $LAKE_SESSION_ID > second; exit 3"
 		model := newModel(m.T, codex.dialect, []step{{command: first}, {}, {command: second}})
-		m.Write(".codex/config.toml", "sandbox_mode = \"danger-full-access\"\napproval_policy = \"never\"\n"+
-			strings.Replace(read(m.User+"/.codex/config.toml"), "wire_api", fmt.Sprintf("base_url = %q\nwire_api", model.url+"/v1"), 1)+
-			fmt.Sprintf("[projects.%q]\ntrust_level = \"trusted\"\n", m.project))
+		m.onboardCodex(model.url, "sandbox_mode = \"danger-full-access\"\napproval_policy = \"never\"\n")
 		start := func(dialogs ...string) string {
 			id := m.converse("MOCK_API_KEY="+dummyKey+" "+filepath.Join(packages, codex.program), "GPT-5.5 default", dialogs...)
 			m.Must(id, "--send", prompt)
@@ -75,10 +93,7 @@ func TestASecondCodexUnderTheFirstsDaemon(t *testing.T) {
 func TestClaudesClearStartsANewConversationForMCP(t *testing.T) {
 	isolated(t, []provider{claude}, func(m *machine) {
 		model := newModel(m.T, claude.dialect, []step{{command: succeeds}, {}, {command: fails, mcp: true}})
-		settings := rig.Decode[rig.Fields](m.Lake, read(m.User+"/.claude.json"))
-		settings["hasCompletedOnboarding"], settings["customApiKeyResponses"] = true, rig.Fields{"approved": []string{dummyKey}}
-		settings["projects"] = rig.Fields{m.project: rig.Fields{"hasTrustDialogAccepted": true}}
-		m.Write(".claude.json", encode(settings))
+		m.onboardClaude()
 		env, _ := claude.invoke(model.url)
 		id := m.converse(strings.Join(env, " ")+" "+filepath.Join(packages, claude.program)+" --permission-mode default --allowedTools Bash,mcp__lake-terminal", "for shortcuts")
 		turn := func() {

@@ -33,6 +33,8 @@ const calls = [
   ["lake_wait", {}],
   ["lake_kill", {}],
   ["lake_exec", { command: "exit 3" }],
+  ["lake_launch", { provider: "claude", prompt: "Wait" }],
+  ["lake_wait", { until: "turn" }],
   ["lake_sessions", {}],
   ["lake_events", { limit: 100 }],
 ];

@@ -21,6 +21,7 @@ func TestEveryResultMatchesItsSchema(t *testing.T) {
 		rig.Lacking(t, "node, and the MCP client (make packages)")
 	}
 	l := rig.New(t)
+	l.Write(l.Dir+"/bin/claude", "#!/bin/sh\n"+rig.HookCommand("claude", rig.Fields{"hook_event_name": "PermissionRequest", "session_id": "c", "tool_name": "Bash"})+"\nread -r _\n")
 	script, err := filepath.Abs("check.js")
 	l.Check(err)
 	if result := l.Spawn(l.Command(node, script, l.Bin)).Result(); result.Status != 0 || !strings.Contains(result.Stdout, "match their schemas") {

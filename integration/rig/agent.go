@@ -5,11 +5,13 @@ package rig
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 )
 
 // Agent is a shell under an agent's name. What it is told to do runs as its child.
@@ -74,4 +76,46 @@ func (a *Agent) Hook(provider string, payload Fields) {
 func (a *Agent) Quit() {
 	_ = a.in.Close()
 	_ = a.Wait()
+}
+
+// puppet says how it was started, and then runs each file that its pipe names.
+const puppet = `#!/bin/sh
+case $1 in --version) echo "9.8.7 (a stand-in)"; exit ;; --help) exit ;; esac
+printf '<%s>' "$@"; echo " in $PWD on ${PORT-no port}"
+mkfifo "$HOME/.$LAKE_SESSION_ID" && exec 3<>"$HOME/.$LAKE_SESSION_ID"
+while read -r file <&3; do . "$file"; done
+`
+
+// InstallPuppets puts stand-ins with these names on PATH, for Lake to launch.
+func (l *Lake) InstallPuppets(names ...string) {
+	l.T.Helper()
+	for _, name := range names {
+		l.Write(l.Dir+"/bin/"+name, puppet)
+	}
+}
+
+// Cue has the stand-in in a session start on some shell text, with nothing typed.
+// It gives a file that exists once that has ended.
+func (l *Lake) Cue(id, text string) (done string) {
+	l.T.Helper()
+	script, err := os.CreateTemp(l.Dir, "cue")
+	l.Check(err)
+	l.Check(script.Close())
+	done = script.Name() + ".done"
+	l.Write(script.Name(), text+"\n: >"+done+"\n")
+	var pipe *os.File
+	l.Until("the stand-in in "+id+" listens", func() bool {
+		pipe, err = os.OpenFile(l.User+"/."+id, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+		return err == nil
+	})
+	_, err = fmt.Fprintln(pipe, script.Name())
+	l.Check(errors.Join(err, pipe.Close()))
+	return done
+}
+
+// Act is Cue that waits.
+func (l *Lake) Act(id string, lines ...string) {
+	l.T.Helper()
+	done := l.Cue(id, strings.Join(lines, "\n"))
+	l.Until("the stand-in has done it", func() bool { _, err := os.Stat(done); return err == nil })
 }

@@ -1,9 +1,10 @@
 package agent
 
 import (
-	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,11 +20,25 @@ func claude() Provider {
 		},
 		Packages: []string{"/@anthropic-ai/claude-code/", "/claude/versions/"}, MCPClients: []string{"claude-code"},
 		Private: []string{"CLAUDE"}, Settings: []string{"CLAUDE_CONFIG_DIR"},
+		CLI: CLI{
+			Title: "Claude Code", Programs: []string{"claude"}, Prompt: []string{"--"}, Resume: []string{"--resume"},
+			saved: func(env environment, id string) bool {
+				return len(matching(env.dir("CLAUDE_CONFIG_DIR", ".claude"), "projects/*/"+id+".jsonl")) > 0
+			},
+		},
+		Subagents: true, usage: claudeUsage, signedOut: "Not logged in",
+		// Its title starts with a spinner while it works, and with a star otherwise.
+		rules: []rule{
+			{state: api.AgentWaiting, kind: api.EpisodePermission, screen: `(?m)^Do you want to .*\?$[\s\S]*^(❯ )?1\. Yes[\s\S]*^(❯ )?\d\. No.*(\n.*){0,3}\z`},
+			{state: api.AgentWaiting, kind: api.EpisodeInput, screen: `(?i)enter to (confirm|select).*esc to \w+\z`},
+			{state: api.AgentWorking, title: `^[◐-◓\x{2801}-\x{28ff}] `},
+			{state: api.AgentDone, title: `^✳ `},
+		},
 		surface: claudeSurface, fromMCP: claudeCall, current: claudeConversation, hook: claudeHook,
 		setup: func(path string) Installation {
 			install := grouped(".claude/settings.json", hookCommand(path, "claude"), hookSeconds,
 				"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PermissionRequest",
-				"PostToolUse", "PostToolUseFailure", "PostToolBatch", "Stop", "SubagentStop")
+				"PostToolUse", "PostToolUseFailure", "PostToolBatch", "Stop", "SubagentStart", "SubagentStop")
 			install.Notice = "Devin is reported to skip a project's .claude/settings.json that has events which only Claude Code knows."
 			return install
 		},
@@ -46,18 +61,22 @@ func claudeCall(meta []byte) (session, callID string) {
 
 // claudeConversation reads the note that the TUI keeps while it runs.
 func claudeConversation(env environment, pid int) string {
-	dir := cmp.Or(env.get("CLAUDE_CONFIG_DIR"), filepath.Join(env.get("HOME"), ".claude"))
-	note, _ := os.ReadFile(filepath.Join(dir, "sessions", strconv.Itoa(pid)+".json"))
+	note, _ := os.ReadFile(filepath.Join(env.dir("CLAUDE_CONFIG_DIR", ".claude"), "sessions", strconv.Itoa(pid)+".json"))
 	return decoded[struct {
 		ID string `json:"sessionId"`
 	}](note).ID
 }
 
 type claudePayload struct {
+	claudeStatus
 	// Prompt is read only for the notices that Claude Code sends itself.
 	Prompt     string   `json:"prompt"`
 	DurationMS *float64 `json:"duration_ms"`
-	Batch      []struct {
+	Tasks      *[]struct {
+		ID   string `json:"id"`
+		Type string `json:"type"`
+	} `json:"background_tasks"`
+	Batch []struct {
 		Tool string `json:"tool_name"`
 		ID   string `json:"tool_use_id"`
 	} `json:"tool_calls"`
@@ -92,6 +111,19 @@ func claudeHook(p *payload) news {
 			}
 		}
 		return n
+	case "Stop":
+		n := lifecycle(p)
+		if p.Tasks != nil {
+			n.running = &[]string{}
+			for _, task := range *p.Tasks {
+				if task.Type == "subagent" {
+					*n.running = append(*n.running, id(task.ID))
+				}
+			}
+		}
+		return n
+	case "":
+		return claudeStatusLine(p.claudeStatus)
 	case "Notification":
 		if p.Notice == "permission_prompt" {
 			return news{kind: api.ObservedWaiting}
@@ -136,4 +168,47 @@ func claudeTasks(notice string) (calls []api.ShellCall) {
 		}
 	}
 	return calls
+}
+
+// claudeStatus is what a status line is given. Its token counts are those of the last
+// request alone, and so are left out.
+type claudeStatus struct {
+	Cost struct {
+		USD *float64 `json:"total_cost_usd"`
+	} `json:"cost"`
+	Context struct {
+		Percent *float64 `json:"used_percentage"`
+	} `json:"context_window"`
+	Limits map[string]struct {
+		Percent *float64 `json:"used_percentage"`
+	} `json:"rate_limits"`
+}
+
+func claudeStatusLine(status claudeStatus) news {
+	if status.Cost.USD == nil {
+		return news{}
+	}
+	usage := &api.Usage{State: api.UsageAvailable, Source: "its status line", CostUSD: status.Cost.USD, ContextPercent: status.Context.Percent, Limits: []api.UsageLimit{}}
+	for _, name := range slices.Sorted(maps.Keys(status.Limits)) {
+		if percent := status.Limits[name].Percent; percent != nil && len(usage.Limits) < 8 {
+			usage.Limits = append(usage.Limits, api.UsageLimit{Name: id(name), UsedPercent: *percent})
+		}
+	}
+	return news{kind: api.ObservedUsage, usage: usage}
+}
+
+// claudeUsage reads what it notes for a project's last conversation when it exits.
+func claudeUsage(env environment, conversation string) api.Usage {
+	text, _ := os.ReadFile(filepath.Join(env.dir("CLAUDE_CONFIG_DIR"), ".claude.json"))
+	for _, project := range decoded[struct {
+		Projects map[string]struct {
+			Session string   `json:"lastSessionId"`
+			Cost    *float64 `json:"lastCost"`
+		} `json:"projects"`
+	}](text).Projects {
+		if project.Session == conversation && conversation != "" {
+			return api.Usage{Source: ".claude.json, as of its last exit", CostUSD: project.Cost}
+		}
+	}
+	return api.Usage{Source: "it tells only its status line while it runs. Make that: lake --statusline [YOUR COMMAND]"}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lake-terminal/lake/node/config"
 	"github.com/lake-terminal/lake/pty/proctree"
+	"github.com/lake-terminal/lake/transport/api"
 )
 
 func codex() Provider {
@@ -17,10 +18,22 @@ func codex() Provider {
 		},
 		Packages: []string{"/@openai/codex/bin/"}, MCPClients: []string{"codex"}, Daemon: "app-server",
 		Private: []string{"CODEX_"}, Settings: []string{"CODEX_HOME"},
+		CLI: CLI{
+			Title: "Codex", Programs: []string{"codex"}, Prompt: []string{"--"}, Resume: []string{"resume"}, Alone: "--no-daemon",
+			saved: func(env environment, id string) bool {
+				return len(matching(env.dir("CODEX_HOME", ".codex"), "sessions/*/*/*/rollout-*-"+id+".jsonl*")) > 0
+			},
+		},
+		Subagents: true, usage: codexUsage, signedOut: "Sign in with ChatGPT",
+		rules: []rule{
+			{state: api.AgentWaiting, kind: api.EpisodePermission, screen: `(?m)^(› )?1\. Yes[\s\S]*^Press enter to confirm or esc to cancel\z`},
+			{state: api.AgentWaiting, kind: api.EpisodeInput, title: `^\[ . \] Action Required`},
+			{state: api.AgentWaiting, kind: api.EpisodeInput, screen: `(?m)^› \d\. [\s\S]*^(Press )?enter\S* (to )?(confirm|continue).*\z`},
+		},
 		fromMCP: codexCall, hook: codexHook,
 		setup: func(path string) Installation {
 			install := grouped(".codex/hooks.json", hookCommand(path, "codex"), hookSeconds,
-				"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "Interrupt", "SubagentStop")
+				"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "Interrupt", "SubagentStart", "SubagentStop")
 			install.Notice = "Codex skips these hooks until you approve them: start codex, and accept its review. " +
 				"Inside its sandbox it reaches Lake only through the MCP tools, which run outside that sandbox."
 			return install
@@ -52,6 +65,17 @@ func codexHook(p *payload) (n news) {
 	}
 	n.transcript = p.Transcript
 	return n
+}
+
+// codexUsage tries each state database, since the number in that name is a version.
+func codexUsage(env environment, conversation string) api.Usage {
+	usage := api.Usage{Source: "its state database has no such conversation"}
+	for _, path := range matching(env.dir("CODEX_HOME", ".codex"), "state_*.sqlite") {
+		if queryRow(path, `SELECT tokens_used FROM threads WHERE id = ?`, conversation, &usage.Tokens) {
+			usage.Source = "its state database"
+		}
+	}
+	return usage
 }
 
 // transcriptTail is how much of a transcript's end is searched.

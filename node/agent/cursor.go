@@ -16,6 +16,12 @@ func cursor() Provider {
 		},
 		Packages: []string{"/cursor-agent/versions/"}, MCPClients: []string{"cursor"}, InEditor: true,
 		Private: []string{"CURSOR_"}, hook: cursorHook,
+		CLI: CLI{
+			Title: "Cursor", Programs: []string{"cursor-agent"}, Prompt: []string{"--"}, Resume: []string{"--resume"},
+			saved: func(env environment, id string) bool {
+				return len(matching(env.dir("", ".cursor"), "chats/*/"+id+"/store.db")) > 0
+			},
+		},
 		claims: func(p *payload, _ environment) bool { return p.CursorVersion != "" },
 		setup: func(path string) Installation {
 			// One event that Cursor does not know voids the whole file.

@@ -13,6 +13,12 @@ func devin() Provider {
 			Env: []string{"CHISEL_SESSION_DB", "AI_AGENT=devin_*"}, Process: []string{"devin"},
 		},
 		MCPClients: []string{"devin"}, InEditor: true, Private: []string{"DEVIN_", "CHISEL_"}, hook: devinHook,
+		CLI: CLI{
+			Title: "Devin", Programs: []string{"devin"}, Prompt: []string{"--"}, Resume: []string{"--resume"},
+			saved: func(env environment, id string) bool {
+				return queryRow(env.dir("XDG_DATA_HOME", ".local", "share")+"/devin/cli/sessions.db", `SELECT id FROM sessions WHERE id = ?`, id, new(string))
+			},
+		},
 		// Claude Code always names a transcript, even when Devin has started it.
 		claims: func(p *payload, env environment) bool {
 			return p.Transcript == "" && (env.has("DEVIN_PROJECT_DIR") || env.has("AI_AGENT=devin_*") || p.Tool == "exec")

@@ -12,6 +12,13 @@ func gemini() Provider {
 		Agent:    config.Agent{Name: "gemini", SessionEnv: []string{"GEMINI_SESSION_ID"}, Env: []string{"GEMINI_CLI"}, Process: []string{"gemini"}},
 		Packages: []string{"/@google/gemini-cli/"}, MCPClients: []string{"gemini"},
 		Private: []string{"GEMINI_CLI", "GEMINI_CWD", "GEMINI_PROJECT_DIR", "GEMINI_PLANS_DIR"}, hook: geminiHook,
+		CLI: CLI{
+			Title: "Gemini CLI", Programs: []string{"gemini"}, Prompt: []string{"--prompt-interactive"}, Resume: []string{"--resume"},
+			saved: func(env environment, id string) bool {
+				return len(matching(env.dir("", ".gemini"), "tmp/*/chats/session-*-"+id[:min(len(id), 8)]+".json*")) > 0
+			},
+		},
+		rules: []rule{{state: api.AgentWaiting, kind: api.EpisodePermission, screen: `(?m)^(Allow execution of|Apply this change\?)[\s\S]*1\. [\s\S]*\d\. No`}},
 		setup: func(path string) Installation {
 			return grouped(".gemini/settings.json", hookCommand(path, "gemini"), hookSeconds*1000,
 				"SessionStart", "SessionEnd", "BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "Notification")
@@ -20,7 +27,8 @@ func gemini() Provider {
 }
 
 type geminiPayload struct {
-	Timestamp string `json:"timestamp"`
+	Timestamp string    `json:"timestamp"`
+	Details   toolInput `json:"details"`
 }
 
 type geminiResponse struct {
@@ -35,7 +43,7 @@ func geminiHook(p *payload) news {
 	case p.Event == "AfterTool":
 		call = geminiEnd(p.Response.Content)
 	case p.Event == "Notification" && p.Notice == "ToolPermission":
-		return news{kind: api.ObservedWaiting}
+		return news{kind: api.ObservedWaiting, question: p.Details.Command}
 	default:
 		return lifecycle(p)
 	}

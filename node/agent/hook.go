@@ -19,24 +19,28 @@ const (
 	// MaxPayload bounds what a hook reads.
 	MaxPayload = 32 << 20
 	// maxText bounds a command's text. The rest is left out, with a mark.
-	maxText = 256 << 10
+	maxText     = 256 << 10
+	maxQuestion = 2000
 )
 
 // payload has the fields that any provider's hook is read for. A provider's own
 // are declared in its file.
 type payload struct {
-	Event      string          `json:"hook_event_name"`
-	Session    string          `json:"session_id"`
-	Cwd        string          `json:"cwd"`
-	Transcript string          `json:"transcript_path"`
-	Subagent   string          `json:"agent_id"`
-	Tool       string          `json:"tool_name"`
-	CallID     string          `json:"tool_use_id"`
-	Input      toolInput       `json:"tool_input"`
-	Response   toolResponse    `json:"tool_response"`
-	Output     json.RawMessage `json:"tool_output"`
-	Error      json.RawMessage `json:"error"`
-	Notice     string          `json:"notification_type"`
+	Event        string `json:"hook_event_name"`
+	Session      string `json:"session_id"`
+	Cwd          string `json:"cwd"`
+	Transcript   string `json:"transcript_path"`
+	Subagent     string `json:"agent_id"`
+	SubagentType string `json:"agent_type"`
+	// Model is a name, and in a status line an object.
+	Model    json.RawMessage `json:"model"`
+	Tool     string          `json:"tool_name"`
+	CallID   string          `json:"tool_use_id"`
+	Input    toolInput       `json:"tool_input"`
+	Response toolResponse    `json:"tool_response"`
+	Output   json.RawMessage `json:"tool_output"`
+	Error    json.RawMessage `json:"error"`
+	Notice   string          `json:"notification_type"`
 
 	claudePayload
 	cursorPayload
@@ -47,6 +51,7 @@ type payload struct {
 
 type toolInput struct {
 	Command    string `json:"command"`
+	Path       string `json:"file_path"`
 	Background bool   `json:"run_in_background"`
 }
 
@@ -59,11 +64,14 @@ type toolResponse struct {
 
 // news is what one payload says.
 type news struct {
-	kind     api.ObservationKind
-	session  string
-	cwd      string
-	subagent string
-	calls    []api.ShellCall
+	kind                           api.ObservationKind
+	session                        string
+	cwd                            string
+	subagent, subagentType, parent string
+	running                        *[]string
+	model, question                string
+	usage                          *api.Usage
+	calls                          []api.ShellCall
 	// toolCall is the id of a call to any tool, which an MCP call may later cite.
 	toolCall   string
 	transcript string
@@ -100,6 +108,8 @@ func ReadHook(name string, stdin io.Reader, env []string) (*Hook, error) {
 		return nil, nil
 	}
 	n.cwd, n.subagent = cmp.Or(n.cwd, p.Cwd), id(cmp.Or(n.subagent, p.Subagent))
+	n.subagentType, n.model = id(p.SubagentType), id(decoded[string](p.Model))
+	n.question = strings.ToValidUTF8(n.question[:min(len(n.question), maxQuestion)], "")
 	for i := range n.calls {
 		if call := &n.calls[i]; len(call.Text) > maxText {
 			call.Text = strings.ToValidUTF8(call.Text[:maxText], "") + " …"
@@ -115,6 +125,7 @@ func (h *Hook) Observation(scene Scene) api.Observation {
 	who.CallID = id(h.toolCall)
 	return api.Observation{
 		Kind: h.kind, Time: time.Now().UTC(), Attribution: who, Cwd: h.cwd, Subagent: h.subagent, Calls: h.calls, Transcript: h.transcript,
+		SubagentType: h.subagentType, Parent: id(h.parent), Running: h.running, Model: h.model, Question: h.question, Usage: h.usage,
 	}
 }
 
@@ -128,7 +139,11 @@ func lifecycle(p *payload) news {
 	case "userpromptsubmit", "beforesubmitprompt", "beforeagent":
 		return news{kind: api.ObservedPrompt}
 	case "permissionrequest":
-		return news{kind: api.ObservedWaiting}
+		return news{kind: api.ObservedWaiting, question: strings.Trim(p.Tool+": "+cmp.Or(p.Input.Command, p.Input.Path), ": ")}
+	case "subagentstart":
+		if p.Subagent != "" {
+			return news{kind: api.ObservedStart}
+		}
 	case "stop", "stopfailure", "interrupt", "afteragent":
 		return news{kind: api.ObservedTurnEnd}
 	case "subagentstop":

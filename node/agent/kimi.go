@@ -13,6 +13,10 @@ func kimi() Provider {
 	return Provider{
 		Agent:    config.Agent{Name: "kimi", Process: []string{"kimi", "kimi-code", "kimi-cli"}},
 		Packages: []string{"/@moonshot-ai/kimi-code/"}, MCPClients: []string{"kimi"}, hook: kimiHook, setup: kimiSetup,
+		// Its flag for a prompt runs it without its TUI.
+		CLI: CLI{Title: "Kimi", Programs: []string{"kimi"}, Resume: []string{"--session"}, saved: func(env environment, id string) bool {
+			return len(matching(env.dir("", ".kimi-code"), "sessions/*/"+id+"/state.json")) > 0
+		}},
 	}
 }
 

@@ -18,6 +18,11 @@ func opencode() Provider {
 		// Lake's plugin sets the session's variable.
 		Agent:      config.Agent{Name: "opencode", SessionEnv: []string{"OPENCODE_SESSION_ID"}, Env: []string{"OPENCODE", "OPENCODE_PID"}, Process: []string{"opencode"}},
 		MCPClients: []string{"opencode"}, hook: opencodeHook,
+		CLI: CLI{
+			Title: "OpenCode", Programs: []string{"opencode"}, Prompt: []string{"--prompt"}, Resume: []string{"--session"},
+			saved: func(env environment, id string) bool { return opencodeUsage(env, id).Tokens != nil },
+		},
+		Subagents: true, usage: opencodeUsage,
 		setup: func(path string) Installation {
 			quoted, _ := json.Marshal(path)
 			return Installation{
@@ -26,6 +31,15 @@ func opencode() Provider {
 			}
 		},
 	}
+}
+
+func opencodeUsage(env environment, conversation string) (usage api.Usage) {
+	usage.Source = "its database has no such conversation"
+	if queryRow(env.dir("XDG_DATA_HOME", ".local", "share")+"/opencode/opencode.db",
+		`SELECT tokens_input + tokens_output, cost FROM session WHERE id = ?`, conversation, &usage.Tokens, &usage.CostUSD) {
+		usage.Source = "its database"
+	}
+	return usage
 }
 
 // opencodePayload is a plugin's callback, with its arguments.
@@ -78,7 +92,7 @@ func opencodeHook(p *payload) (n news) {
 	}
 	own := cmp.Or(in.Session, bus.Session)
 	if n.session = cmp.Or(p.Root, bus.Info.Parent, own); n.session != own {
-		n.subagent = own
+		n.subagent, n.parent = own, bus.Info.Parent
 	}
 	return n
 }

@@ -61,7 +61,7 @@ export const LakeTerminal = async ({ directory }) => {
       const sessionID = properties?.sessionID;
       const parent = properties?.info?.parentID;
       if (parent) roots.set(sessionID, rootOf(parent));
-      await tell(sessionID, { hook: "event", event: { type, properties: { sessionID } } });
+      await tell(sessionID, { hook: "event", event: { type, properties: { sessionID, info: { parentID: parent } } } });
     },
   };
 };

@@ -20,6 +20,7 @@ import (
 type Provider struct {
 	// Agent is its signature, in the form that a user's own would take.
 	config.Agent
+	CLI
 	// Packages are parts of the path of its script, where the name says nothing.
 	Packages []string
 	// MCPClients are prefixes of the name that it gives an MCP server.
@@ -32,8 +33,15 @@ type Provider struct {
 	// Daemon is the argument that marks a process which several terminals share.
 	Daemon string
 
+	// Subagents is set if its hooks tell them apart.
+	Subagents bool
+
 	// These are optional.
-	surface func(env environment) string
+	rules []rule
+	// signedOut is what its screen says then.
+	signedOut string
+	usage     func(env environment, conversation string) api.Usage
+	surface   func(env environment) string
 	// fromMCP reads a call's _meta.
 	fromMCP func(meta []byte) (session, callID string)
 	// current asks the running agent's own files for its conversation.
@@ -101,8 +109,24 @@ func programArgs(args []string) []string {
 }
 
 // Runs reports whether a process is a built-in provider's.
-func Runs(process api.Process) bool {
-	return slices.ContainsFunc(signatures(), func(p Provider) bool { return p.runs(process) })
+func Runs(process api.Process) bool { return ProviderOf(process, nil) != "" }
+
+// ProviderOf gives the provider whose process this is, or "".
+func ProviderOf(process api.Process, custom []config.Agent) string {
+	providers := signatures()
+	if len(custom) > 0 {
+		providers = withCustom(builtIn(), custom, false)
+	}
+	if i := slices.IndexFunc(providers, func(p Provider) bool { return p.runs(process) }); i >= 0 {
+		return providers[i].Name
+	}
+	return ""
+}
+
+// SignedOut reports whether a provider's screen says that it is.
+func SignedOut(provider, screen string) bool {
+	p := Lookup(provider)
+	return p != nil && p.signedOut != "" && strings.Contains(screen, p.signedOut)
 }
 
 var signatures = sync.OnceValue(builtIn)
@@ -168,7 +192,7 @@ func Scrub(env []string, byAgent bool, custom []config.Agent) []string {
 	providers := withCustom(builtIn(), custom, false)
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name == explicitAgent || name == explicitSession || name == "AI_AGENT" || entry == "AGENT=1" ||
+		return name == explicitAgent || name == explicitSession || name == PromptVariable || name == "AI_AGENT" || entry == "AGENT=1" ||
 			slices.ContainsFunc(providers, func(p Provider) bool {
 				marks := slices.ContainsFunc(p.Env, environment{entry}.has) || slices.Contains(p.SessionEnv, name)
 				running := byAgent || slices.ContainsFunc(p.Env, environment(env).has)

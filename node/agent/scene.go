@@ -15,6 +15,8 @@ import (
 const (
 	explicitAgent   = "LAKE_AGENT"
 	explicitSession = "LAKE_AGENT_SESSION"
+	// PromptVariable carries a launch's prompt, which is so kept out of the history.
+	PromptVariable = "LAKE_PROMPT"
 	// RootVariable holds a pid. That process and those above it are no evidence,
 	// which lets a test that an agent runs play a person.
 	RootVariable = "LAKE_ANCESTRY_ROOT"

@@ -8,7 +8,9 @@ package config
 import (
 	"path/filepath"
 	"strings"
+	"time"
 
+	"github.com/lake-terminal/lake/node/attention"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -33,7 +35,9 @@ type Config struct {
 	Scrollback int    `json:"scrollback"`
 	Backend    string `json:"backend"`
 	// Agents are signatures to add to the built-in ones.
-	Agents []Agent `json:"agents"`
+	Agents        []Agent       `json:"agents"`
+	Attention     Attention     `json:"attention"`
+	Notifications Notifications `json:"notifications"`
 }
 
 // Agent tells how to recognise a provider, built in or new.
@@ -53,7 +57,10 @@ type Agent struct {
 
 // Default is the configuration of someone who has written none.
 func Default() Config {
-	return Config{Prefix: `C-\`, Scrollback: 10_000, Backend: api.BackendNative}
+	return Config{
+		Prefix: `C-\`, Scrollback: 10_000, Backend: api.BackendNative, Notifications: Notifications{Desktop: true},
+		Attention: Attention{Limits: attention.Limits{IdleAfter: 30 * time.Second, RequiredAfter: 2 * time.Minute}},
+	}
 }
 
 // Load reads config.jsonc from Lake's home. A missing file gives the defaults.
@@ -67,6 +74,8 @@ func Load(home string) (Config, error) {
 		field{"scrollback", integer(&c.Scrollback, 0, MaxScrollback)},
 		field{"backend", oneOf(&c.Backend, api.BackendNative)},
 		field{"agents", list(agent(&c.Agents))},
+		field{"attention", attentionSettings(&c.Attention)},
+		field{"notifications", notifications(&c.Notifications)},
 	))
 	if err != nil {
 		return Default(), err

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/lake-terminal/lake/transport/api"
@@ -30,7 +31,8 @@ func inUTF16(s string, order binary.AppendByteOrder) string {
 }
 
 func TestNothingWrittenGivesDefaults(t *testing.T) {
-	want := Config{Prefix: `C-\`, Scrollback: 10000, Backend: "native"}
+	want := Config{Prefix: `C-\`, Scrollback: 10000, Backend: "native", Notifications: Notifications{Desktop: true}}
+	want.Attention.IdleAfter, want.Attention.RequiredAfter = 30*time.Second, 2*time.Minute
 	wantPrivacy := Privacy{CommandRetention: 30 * day, EventRetention: 90 * day, OutputLimit: 262144}
 	check := func(configHome, privacyHome string) {
 		t.Helper()
@@ -48,8 +50,10 @@ func TestNothingWrittenGivesDefaults(t *testing.T) {
 }
 
 func TestEveryWayOfSavingReadsAlike(t *testing.T) {
-	const clean = "{\n// mine\n\"prefix\": \"C-a\",\n\"shell\": \"/opt/é/zsh\",\n\"login_shell\": true,\n\"scrollback\": 500,\n\"backend\": \"native\",\n}"
-	want := Config{Prefix: "C-a", Shell: "/opt/é/zsh", LoginShell: true, Scrollback: 500, Backend: "native"}
+	const clean = "{\n// mine\n\"prefix\": \"C-a\",\n\"shell\": \"/opt/é/zsh\",\n\"login_shell\": true,\n\"scrollback\": 500,\n\"backend\": \"native\",\n" +
+		`"attention": {"idle_after": 1.5, "required_after": "1m 30s"}, "notifications": {"desktop": false, "webhook": " https://example.com/a "},}`
+	want := Config{Prefix: "C-a", Shell: "/opt/é/zsh", LoginShell: true, Scrollback: 500, Backend: "native", Notifications: Notifications{Webhook: "https://example.com/a"}}
+	want.Attention.IdleAfter, want.Attention.RequiredAfter = 1500*time.Millisecond, 90*time.Second
 	for name, content := range map[string]string{
 		"clean":           clean,
 		"last comment":    clean + " // end",
@@ -99,6 +103,12 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{FileName, `{"scrollback": 10.000}`, "two ways"},
 		{FileName, `{"login_shell": null}`, "login_shell is null"},
 		{FileName, `{"backend": "screen"}`, `Make it "native"`},
+		{FileName, `{"attention": {"idle_after": "soon"}}`, `such as "30s"`},
+		{FileName, `{"attention": {"idle_after": 0}}`, "above zero"},
+		{FileName, `{"attention": {"idle_after": "NaN"}}`, "above zero"},
+		{FileName, `{"attention": {"idle_after": "5m"}}`, "required_after (2m0s) is less"},
+		{FileName, `{"attention": {"rules": [{"state": "waiting"}]}}`, `a "screen" or a "title"`},
+		{FileName, `{"notifications": {"webhook": "example.com/hunter2"}}`, "https://"},
 		{FileName, `{"prefix": ""}`, "prefix is empty"},
 		{FileName, "{\n\"prefix\": \"C-\\\"\n}", ":2: a string has a backslash"},
 		{FileName, "```json\n{}\n```", "Markdown"},

@@ -33,6 +33,10 @@ func readFile(path string, decode decoder) error {
 	if err != nil {
 		return err
 	}
+	return decodeFile(path, raw, decode)
+}
+
+func decodeFile(path string, raw []byte, decode decoder) error {
 	doc := &document{path: path, text: normalize(raw)}
 	if doc.blank() {
 		return nil

@@ -127,6 +127,9 @@ func (l Layout) Log() string { return filepath.Join(l.State, "node.log") }
 // Spool holds observations that found no node.
 func (l Layout) Spool() string { return filepath.Join(l.State, "spool") }
 
+// Worktrees holds the git worktrees that Lake makes.
+func (l Layout) Worktrees() string { return filepath.Join(l.State, "worktrees") }
+
 // Lock is the file that the running node has locked.
 func (l Layout) Lock() string { return filepath.Join(l.State, "node.lock") }
 

@@ -11,7 +11,7 @@ import (
 )
 
 func separate(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	FromTerminal(cmd)
 	keepDescriptors()
 	ownScope(cmd)
 }
@@ -37,3 +37,6 @@ func ShedSignals() {
 
 // Nudge asks a holder to check that it can be reached.
 var Nudge os.Signal = syscall.SIGUSR1
+
+// FromTerminal keeps a program from this process's terminal, if it has one.
+func FromTerminal(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }

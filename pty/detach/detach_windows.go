@@ -17,3 +17,6 @@ func ShedSignals() {}
 
 // Nudge is never delivered here, where a pipe cannot be deleted.
 var Nudge os.Signal = syscall.Signal(0)
+
+// FromTerminal keeps a program from this process's console, if it has one.
+func FromTerminal(cmd *exec.Cmd) { separate(cmd) }

@@ -63,6 +63,10 @@ func (s *session) Attach(ctx context.Context, req api.AttachRequest) (api.Attach
 		s: s, by: transport.Caller(ctx).Who, readOnly: req.ReadOnly, size: req.Size.Clamp(),
 		wake: make(chan struct{}, 1), feed: feed{stale: true},
 	}
+	if !req.Redraw && !req.Unseen {
+		s.glances.looks++
+		s.glanceSoon()
+	}
 	if req.Redraw {
 		c.painted, c.top = true, s.screen.Top()
 	}

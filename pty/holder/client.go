@@ -82,6 +82,11 @@ func (c Client) Rename(ctx context.Context, name string) (State, error) {
 	return opRename.Call(ctx, c.dial, api.RenameRequest{Name: name})
 }
 
+// Glance gives the terminal as it is now.
+func (c Client) Glance(ctx context.Context) (*Glance, error) {
+	return opGlance.Call(ctx, c.dial, api.None{})
+}
+
 // Switch sends the terminal that is attached to this session on to another. The
 // error's code is api.CodeNotFound if device is not this session's terminal.
 func (c Client) Switch(ctx context.Context, device uint64, target string) error {

@@ -117,6 +117,7 @@ func (s *session) Link(ctx context.Context, node NodeAddress, stream *transport.
 	}
 	s.journal.link, s.journal.node = l, node
 	s.journal.revival.Stop()
+	s.glanceSoon()
 	s.mu.Unlock()
 
 	go s.report(ctx, l, stream)
@@ -139,8 +140,8 @@ func (s *session) report(ctx context.Context, l *link, stream *transport.Stream)
 		s.mu.Lock()
 		j := &s.journal
 		unsent := append([][]byte{}, j.reports[max(sent-j.committed, 0):]...)
-		state := s.snapshot()
-		sent = state.Record
+		live := Report{State: s.snapshot(), Glance: s.glances.unsent}
+		sent, s.glances.unsent = live.State.Record, nil
 		s.mu.Unlock()
 
 		for _, report := range unsent {
@@ -148,7 +149,7 @@ func (s *session) report(ctx context.Context, l *link, stream *transport.Stream)
 				return
 			}
 		}
-		if transport.WriteJSON(stream, transport.KindItem, Report{State: state}) != nil {
+		if transport.WriteJSON(stream, transport.KindItem, live) != nil {
 			return
 		}
 		select {
@@ -178,10 +179,7 @@ func (s *session) obey(stream *transport.Stream) (last Directive) {
 		}
 		s.mu.Lock()
 		s.journal.forget(last.Committed)
-		if last.Agent != nil && !s.ended() {
-			s.state.Session.Agent, s.turnAt = last.Agent, time.Now()
-			s.record(Record{Event: s.event(api.EventAgentState, api.EventData{Agent: last.Agent})})
-		}
+		s.takeAgent(last)
 		s.changed.Broadcast()
 		done := s.ended() && s.journal.settled()
 		s.mu.Unlock()

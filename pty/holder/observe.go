@@ -87,6 +87,7 @@ func (s *session) onObserverTimer() {
 	}
 	s.observe()
 	s.agent.refresh()
+	s.glanceSoon() // a password may be asked for without a word
 	s.changed.Broadcast()
 	if o.reported != s.lastOut {
 		o.reported = s.lastOut

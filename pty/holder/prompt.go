@@ -52,6 +52,7 @@ func (s *session) onPrompt(m shell.Mark) {
 	}
 	p.Prompt, p.phase, p.at, p.inputAt, p.nextEntry = m.Prompt, phasePrompt, time.Now(), nil, m.Number
 	p.submitted = line{}
+	s.screen.ForgetStatus()
 	s.typing.onPrompt(m.Prompt)
 	if session := &s.state.Session; m.Text != session.Cwd && strings.HasPrefix(m.Text, "/") {
 		session.Cwd = m.Text

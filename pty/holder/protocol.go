@@ -10,6 +10,7 @@ package holder
 
 import (
 	"path/filepath"
+	"time"
 
 	"github.com/lake-terminal/lake/pty/proctree"
 	"github.com/lake-terminal/lake/transport"
@@ -78,6 +79,24 @@ type State struct {
 type Report struct {
 	State  State   `json:"state"`
 	Record *Record `json:"record,omitempty"`
+	Glance *Glance `json:"glance,omitempty"`
+}
+
+// Glance is the terminal at one moment. Its times count from the holder's start.
+type Glance struct {
+	At      time.Duration `json:"at"`
+	InputAt time.Duration `json:"input_at"`
+	Screen  string        `json:"screen"`
+	Title   string        `json:"title"`
+	Status  string        `json:"status"`
+	Alert   string        `json:"alert"`
+	// Secret is set while a command reads a line that the terminal does not show.
+	Secret bool `json:"secret"`
+	// These only ever rise.
+	Alerts int64 `json:"alerts"`
+	Output int64 `json:"output"`
+	Inputs int64 `json:"inputs"`
+	Looks  int64 `json:"looks"`
 }
 
 // Record is something to commit, with the State that it left. Its number is
@@ -95,8 +114,11 @@ type Record struct {
 type Directive struct {
 	// Committed lets the holder forget the records up to this number.
 	Committed int64 `json:"committed,omitempty"`
-	// Agent is one that runs inside the session, as its hooks last showed it.
+	// Agent is one that runs inside the session, and Cwd is where it works.
 	Agent *api.Agent `json:"agent,omitempty"`
+	Cwd   string     `json:"cwd,omitempty"`
+	// Watch turns glances at the terminal on or off.
+	Watch *bool `json:"watch,omitempty"`
 	// Relisten says that the holder's socket may have been deleted.
 	Relisten bool `json:"relisten,omitempty"`
 	// Stopping says that the node is leaving on purpose and should stay down.
@@ -120,5 +142,6 @@ var (
 	opLink   = transport.Op[NodeAddress, api.None]{Name: "holder.link", Right: transport.Admin}
 	opEnd    = transport.Op[endRequest, State]{Name: "holder.end", Right: transport.Admin}
 	opRename = transport.Op[api.RenameRequest, State]{Name: "holder.rename", Right: transport.Admin}
+	opGlance = transport.Op[api.None, *Glance]{Name: "holder.glance", Right: transport.Admin}
 	opSwitch = transport.Op[switchRequest, api.None]{Name: "holder.switch", Right: transport.Admin}
 )

@@ -52,6 +52,9 @@ func (s *session) Send(ctx context.Context, req api.SendRequest) (api.Sent, erro
 	if err := s.checkSend(req.Text); err != nil {
 		return sent, err
 	}
+	if req.IfInputs != nil && *req.IfInputs != s.glances.inputs {
+		return sent, ErrPromptGone()
+	}
 	// From here on the message is typed whole, even if its sender leaves.
 	from := origin{transport.Caller(ctx).Who, req.Attribution}
 	s.typeMessage(context.WithoutCancel(ctx), s.asPaste(req.Text, req.Paste), pressed, from)

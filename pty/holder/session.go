@@ -51,6 +51,7 @@ type session struct {
 	queries  queries
 	agent    agentLink
 	observer observer
+	glances  glances
 	journal  journal
 }
 
@@ -65,7 +66,7 @@ func open(spec Spec) (*session, error) {
 	s.journal.node = spec.Node
 	s.door.dir = spec.Dir
 	s.door.server = &transport.Server{Routes: append(transport.TerminalRoutes(s),
-		opLink.HandleStream(s.Link), opEnd.Handle(s.End), opRename.Handle(s.Rename), opSwitch.Handle(s.Switch))}
+		opLink.HandleStream(s.Link), opEnd.Handle(s.End), opRename.Handle(s.Rename), opSwitch.Handle(s.Switch), opGlance.Handle(s.Glance))}
 
 	// Requests wait here until there is a terminal. After a failure they wait
 	// until the process exits.
@@ -150,6 +151,7 @@ func (s *session) consume(output []byte) {
 	}
 	s.drawNotices()
 	s.noticeOutput()
+	s.glanceSoon()
 	s.changed.Broadcast()
 }
 

@@ -122,6 +122,8 @@ func (s *session) typed(input []byte, from origin) (pressed bool) {
 		}
 		if !pressed {
 			pressed, t.last = true, time.Now()
+			s.glances.inputs++
+			s.glanceSoon()
 			s.recent.restart(s.screen.Cursor())
 		}
 		s.press(token.Legacy(), d)

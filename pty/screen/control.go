@@ -16,6 +16,8 @@ func (s *Screen) control(b byte) {
 			s.grid.rows[s.y+1].continues = false
 		}
 		s.index(false)
+	case bel:
+		s.cues.alert(nil)
 	case '\b':
 		s.backspace()
 	case '\t':

@@ -62,6 +62,8 @@ func (s *Screen) osc(body []byte) {
 		if _, uri := cutField(args); len(uri) > 0 && len(args) <= maxLinkBytes {
 			s.pen.setLink(s.intern(&s.links, args))
 		}
+	case 9, 99, 777, 7501:
+		s.cues.osc(number, args)
 	default:
 		eachColour(number, args, s.setColour)
 	}

@@ -69,6 +69,7 @@ type Screen struct {
 	tabs            []bool
 	title           string
 	titles          []string
+	cues            Cues
 	colours         map[int]string
 	clusters, links table
 	classes         *classCache

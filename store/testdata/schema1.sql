@@ -120,3 +120,26 @@ CREATE TABLE invites (
 	runners     TEXT NOT NULL -- JSON: a digest of each one's ticket
 ) STRICT;
 INSERT INTO hosts VALUES ('box', 'lake://box', '~/lake', 'SHA256:x', 1, 1, 1);
+CREATE TABLE archived (session_id TEXT PRIMARY KEY) STRICT;
+CREATE TRIGGER archived_purged AFTER DELETE ON sessions BEGIN DELETE FROM archived WHERE session_id = old.id; END;
+CREATE TABLE projects (
+	path      TEXT PRIMARY KEY,
+	name      TEXT NOT NULL,
+	last_seen INTEGER NOT NULL,
+	trusted   TEXT NOT NULL,
+	assigned  TEXT NOT NULL
+) STRICT;
+CREATE TABLE working_copies (
+	path       TEXT PRIMARY KEY,
+	project    TEXT NOT NULL,
+	managed    INTEGER NOT NULL,
+	own_branch INTEGER NOT NULL,
+	base       TEXT NOT NULL,
+	port       INTEGER NOT NULL,
+	preview    TEXT NOT NULL,
+	server     INTEGER NOT NULL,
+	copies     TEXT NOT NULL -- JSON
+) STRICT;
+INSERT INTO archived VALUES ('1aaaaaaa');
+INSERT INTO projects VALUES ('/src', 'src', 1767312060000000007, 'digest', '/w');
+INSERT INTO working_copies VALUES ('/w', '/src', 1, 1, 'main', 20001, 'demo', 3000, '["sum .env"]');

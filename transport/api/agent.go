@@ -14,6 +14,10 @@ type Agent struct {
 	// Source is the kind of evidence that decided.
 	Source string `json:"source"`
 	State  string `json:"state"`
+	// WaitingFor is the kind of episode, while it waits.
+	WaitingFor string `json:"waiting_for,omitempty"`
+	// Resident is set if it runs, or ran, in the session, and does not just own it.
+	Resident bool `json:"resident,omitempty"`
 }
 
 // The kinds of evidence.
@@ -96,6 +100,8 @@ const (
 	ObservedWaiting ObservationKind = "waiting"
 	ObservedTurnEnd ObservationKind = "turn_end"
 	ObservedEnd     ObservationKind = "end"
+	// ObservedUsage is a status line's figures.
+	ObservedUsage ObservationKind = "usage"
 	// ObservedRun is a program that is run in the foreground, as its one call.
 	ObservedRun ObservationKind = "run"
 )
@@ -113,7 +119,16 @@ type Observation struct {
 	Wrapper ProcessID `json:"wrapper,omitzero"`
 	Cwd     string    `json:"cwd,omitempty"`
 	// Subagent is set when this concerns a sub-agent, and not the main one.
-	Subagent string      `json:"subagent,omitempty"`
+	Subagent     string `json:"subagent,omitempty"`
+	SubagentType string `json:"subagent_type,omitempty"`
+	// Parent is the sub-agent that started this one, if that is told.
+	Parent string `json:"parent,omitempty"`
+	// Running, if it is set at a turn's end, lists all the sub-agents that are still at work.
+	Running *[]string `json:"running,omitempty"`
+	Model   string    `json:"model,omitempty"`
+	// Question is the tool and the command that permission is asked for.
+	Question string      `json:"question,omitempty"`
+	Usage    *Usage      `json:"usage,omitempty"`
 	Calls    []ShellCall `json:"calls,omitempty"`
 	// Transcript is the provider's file in which an exit code can be looked up.
 	Transcript string `json:"transcript,omitempty"`

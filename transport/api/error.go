@@ -29,8 +29,8 @@ const (
 	CodeUnsupported Code = "unsupported"
 	// CodeUnavailable is a node or holder that cannot be reached just now.
 	CodeUnavailable Code = "unavailable"
-	// CodeUnconfirmed is a host whose key a person has yet to confirm. The error's
-	// Detail is its fingerprint, unless it is for ssh to ask.
+	// CodeUnconfirmed needs a person's word first. The error's Detail is a host's
+	// fingerprint, unless that is for ssh to ask, or the path of a project to trust.
 	CodeUnconfirmed Code = "unconfirmed"
 	// CodeFailed is any other failure.
 	CodeFailed Code = "failed"

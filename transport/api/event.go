@@ -4,20 +4,22 @@ import "time"
 
 // The types of event.
 const (
-	EventSessionCreated  = "session.created"
-	EventSessionRenamed  = "session.renamed"
-	EventSessionAttached = "session.attached"
-	EventSessionDetached = "session.detached"
-	EventSessionInput    = "session.input"
-	EventSessionExited   = "session.exited"
-	EventSessionKilled   = "session.killed"
-	EventSessionLost     = "session.lost"
-	EventCommandStarted  = "command.started"
-	EventCommandFinished = "command.finished"
-	EventAgentState      = "agent.state"
-	EventAttention       = "attention.changed"
-	EventHostOnline      = "host.online"
-	EventHostUnreachable = "host.unreachable"
+	EventSessionCreated    = "session.created"
+	EventSessionRenamed    = "session.renamed"
+	EventSessionAttached   = "session.attached"
+	EventSessionDetached   = "session.detached"
+	EventSessionInput      = "session.input"
+	EventSessionExited     = "session.exited"
+	EventSessionKilled     = "session.killed"
+	EventSessionArchived   = "session.archived"
+	EventSessionUnarchived = "session.unarchived"
+	EventSessionLost       = "session.lost"
+	EventCommandStarted    = "command.started"
+	EventCommandFinished   = "command.finished"
+	EventAgentState        = "agent.state"
+	EventAttention         = "attention.changed"
+	EventHostOnline        = "host.online"
+	EventHostUnreachable   = "host.unreachable"
 	// EventHostLeft is of a runner, or of a host that was removed.
 	EventHostLeft = "host.left"
 	// EventsMissed is made for one subscriber, when a host no longer has all that
@@ -52,6 +54,8 @@ type EventData struct {
 	// Outcome is there on the events that end a command or a session.
 	*Outcome
 	Agent     *Agent `json:"agent,omitempty"`
+	Episode   string `json:"episode,omitempty"`
+	Kind      string `json:"kind,omitempty"`
 	Attention string `json:"attention,omitempty"`
 	// By is who acted: "local", or "ssh:" and a key's fingerprint.
 	By          string `json:"by,omitempty"`

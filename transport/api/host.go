@@ -80,6 +80,9 @@ type Host struct {
 	SameAs string `json:"same_as,omitempty"`
 }
 
+// CapabilityNotify is that of a host with a command or a webhook of its own.
+const CapabilityNotify = "notify"
+
 // LocalHost names this machine, whatever else it is called.
 const LocalHost = "local"
 

@@ -8,6 +8,7 @@ type Service interface {
 	Terminals
 	Events
 	Agents
+	Workspaces
 	Reporter
 	Hosts
 	Admin

@@ -38,13 +38,6 @@ const (
 	InitiatorAutomation Initiator = "automation"
 )
 
-// How much a session needs a person.
-const (
-	AttentionNone     = "none"
-	AttentionIdle     = "idle"
-	AttentionRequired = "required"
-)
-
 // Session is one terminal and what runs in it.
 type Session struct {
 	ID string `json:"id"`
@@ -62,12 +55,13 @@ type Session struct {
 	PID       *int `json:"pid"`
 	HolderPID *int `json:"holder_pid"`
 	// Processes are those last seen under the shell, without the shell itself.
-	Processes   []Process `json:"processes"`
-	Cwd         string    `json:"cwd"`
-	Project     *string   `json:"project"`
-	WorkingCopy *string   `json:"working_copy"`
-	Shell       string    `json:"shell"`
-	Title       *string   `json:"title"`
+	Processes []Process `json:"processes"`
+	Cwd       string    `json:"cwd"`
+	// Project is the path of the main checkout, and WorkingCopy that of the one that Cwd is in.
+	Project     *string `json:"project"`
+	WorkingCopy *string `json:"working_copy"`
+	Shell       string  `json:"shell"`
+	Title       *string `json:"title"`
 	// Command is the text of the running command.
 	Command *string `json:"command"`
 	// ExitCode is the shell's, once it has exited.
@@ -75,10 +69,14 @@ type Session struct {
 	Initiator Initiator `json:"initiator"`
 	Agent     *Agent    `json:"agent"`
 	Attention string    `json:"attention"`
-	// AttentionReason says why, in a sentence.
-	AttentionReason *string `json:"attention_reason"`
-	Clients         int     `json:"clients"`
-	Size            Size    `json:"size"`
+	// Episode is set while Attention is not none.
+	Episode  *Episode `json:"episode"`
+	Archived bool     `json:"archived"`
+	// EndedByReboot is set for a session that was lost when its machine last restarted,
+	// until it has been resumed.
+	EndedByReboot bool `json:"ended_by_reboot,omitempty"`
+	Clients       int  `json:"clients"`
+	Size          Size `json:"size"`
 	// ResumedFrom is the ended session that this one was started from.
 	ResumedFrom  *string    `json:"resumed_from"`
 	CreatedAt    time.Time  `json:"created_at"`
@@ -195,7 +193,10 @@ type CreateRequest struct {
 	Beside string `json:"beside,omitempty"`
 	// Resume names an ended session whose name, shell, last directory and saved
 	// output the new one takes.
+	// If an agent ran there, its conversation is restarted. That fails with
+	// CodeUnconfirmed if the provider no longer has it, and Fresh then starts a new one.
 	Resume string `json:"resume,omitempty"`
+	Fresh  bool   `json:"fresh,omitempty"`
 	// Attribution is who is asking. Without one, it is a person.
 	Attribution *Attribution `json:"attribution,omitempty"`
 }
@@ -209,6 +210,7 @@ func DescribesTerminal(entry string) bool {
 
 // ListRequest chooses sessions. Killed sessions are never listed.
 type ListRequest struct {
+	Host string `json:"host,omitempty"`
 	// All adds the sessions that ended more than a day ago.
 	All bool `json:"all,omitempty"`
 }

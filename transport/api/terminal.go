@@ -8,6 +8,8 @@ type AttachRequest struct {
 	Size    Size   `json:"size"`
 	// ReadOnly views the session without typing in it or resizing it.
 	ReadOnly bool `json:"read_only,omitempty"`
+	// Unseen is for a tile or a recorder, which is not a person looking.
+	Unseen bool `json:"unseen,omitempty"`
 	// Redraw paints just the screen, for a terminal that has been showing the session.
 	Redraw bool `json:"redraw,omitempty"`
 	// AgentSocket becomes the session's SSH agent. It is a path on the
@@ -117,6 +119,10 @@ type SendRequest struct {
 	Paste bool `json:"paste,omitempty"`
 	// Keys are named as in tmux: Enter, C-c, Escape, Up, F5, M-x.
 	Keys []string `json:"keys,omitempty"`
+	// IfWaiting is an episode. Nothing is typed unless that is still the session's.
+	IfWaiting string `json:"if_waiting,omitempty"`
+	// IfInputs is how a node passes that on: the count of inputs that the holder must have had.
+	IfInputs *int64 `json:"if_inputs,omitempty"`
 	// Attribution goes to the commands that this starts.
 	Attribution *Attribution `json:"attribution,omitempty"`
 }

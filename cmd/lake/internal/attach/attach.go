@@ -3,6 +3,7 @@
 package attach
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -27,6 +28,8 @@ type Options struct {
 	Create func(ctx context.Context, beside string) (api.Session, error)
 	// Return gives the command that attaches to a session again.
 	Return func(api.Session) string
+	// Notice, if set, is shown in place of the first greeting.
+	Notice string
 	// Pager, if set, is the shell command that shows the scrollback.
 	Pager string
 }
@@ -66,6 +69,19 @@ func Run(ctx context.Context, opts Options) error {
 		next, err = s.visit(ctx)
 	}
 	return err
+}
+
+// Ask lends the terminal to some views, before any session is attached to.
+func Ask(c *console.Console, ask func(*tui.Terminal) error) error {
+	seized, err := c.Borrow()
+	if err != nil {
+		return err
+	}
+	defer seized.Release()
+	k := newKeyboard(seized.In, keys.Key{})
+	defer k.close()
+	k.sendToView()
+	return ask(&tui.Terminal{Out: seized.Out, Keys: k.keys, Resized: seized.Resized, Size: c.Terminal.Size()})
 }
 
 // stuckWait bounds a write to a terminal that may have stopped reading.
@@ -110,7 +126,8 @@ func (s *stay) visit(ctx context.Context) (*api.Session, error) {
 		return nil, err
 	}
 	v := &visit{stay: s, attachment: attachment, display: newDisplay(s.terminal.Out, attachment)}
-	v.notify(greeting)
+	v.notify(cmp.Or(s.Notice, greeting))
+	s.Notice = ""
 	s.keyboard.sendTo(attachment)
 
 	end := v.run(ctx)

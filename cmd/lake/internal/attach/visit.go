@@ -138,8 +138,8 @@ func (v *visit) needy(ctx context.Context) (*api.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(sessions, func(s api.Session) bool { return s.Attention != api.AttentionNone }); i >= 0 {
-		return &sessions[i], nil
+	if inbox := api.Inbox(sessions); len(inbox) > 0 {
+		return &inbox[0], nil
 	}
 	return nil, errors.New("no other session needs you")
 }

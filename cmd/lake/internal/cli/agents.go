@@ -83,13 +83,17 @@ func (a *app) describeAttribution(who api.Attribution) string {
 	return text + "\n" + a.render(t)
 }
 
+func argumentsOf(line api.CommandLine) []string {
+	if line.Args == nil {
+		return []string{"/bin/sh", "-c", line.Text}
+	}
+	return line.Args
+}
+
 // runObserved runs the program even when Lake cannot record it.
 func (a *app) runObserved(ctx context.Context) error {
 	line := command(a.line.rest)
-	args := line.Args
-	if args == nil {
-		args = []string{"/bin/sh", "-c", line.Text}
-	}
+	args := argumentsOf(line)
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := a.connect(ctx); err != nil {

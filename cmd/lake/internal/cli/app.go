@@ -45,6 +45,8 @@ type app struct {
 	node   *lake.Client
 	login  *lake.Login
 	prefix keys.Key
+	// notice is shown again once attached, since the session is painted over what was said.
+	notice string
 	// fault is what is wrong with a config file.
 	fault error
 }
@@ -186,14 +188,21 @@ func (a *app) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Inside a session the variable is a link, which goes when the session does.
-	if !a.line.has("--local-only") && a.line.action.name != "--stdio" && a.Getenv("SSH_AUTH_SOCK") != "" {
-		opts.AgentSocket, _ = filepath.EvalSymlinks(a.Getenv("SSH_AUTH_SOCK"))
+	if !a.line.has("--local-only") && a.line.action.name != "--stdio" {
+		opts.Bus, opts.Person = a.Getenv("DBUS_SESSION_BUS_ADDRESS"), a.OutIsTerminal
+		// Inside a session the variable is a link, which goes when the session does.
+		if socket := a.Getenv("SSH_AUTH_SOCK"); socket != "" {
+			opts.AgentSocket, _ = filepath.EvalSymlinks(socket)
+		}
 	}
-	if a.node, err = lake.Connect(ctx, opts); err == nil {
-		a.service = a.node
+	if a.node, err = lake.Connect(ctx, opts); err != nil {
+		return err
 	}
-	return err
+	if a.service = a.node; a.node.Greeting != "" && a.line.action.name != "--resume-all" {
+		a.say("%s", a.node.Greeting)
+		a.notice = "lake: " + a.node.Greeting
+	}
+	return nil
 }
 
 // show prints a result as JSON if that was asked for, and otherwise for people.

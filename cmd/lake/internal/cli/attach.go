@@ -130,7 +130,7 @@ func (a *app) attach(ctx context.Context, session *api.Session, readOnly bool) e
 	if a.fault != nil && a.line.action.group == "" {
 		a.say("%v", a.fault)
 	}
-	opts := attach.Options{Service: a.service, Console: a.Console, Session: session, ReadOnly: readOnly, Prefix: a.prefix}
+	opts := attach.Options{Service: a.service, Console: a.Console, Session: session, ReadOnly: readOnly, Prefix: a.prefix, Notice: a.notice}
 	if a.login != nil {
 		opts.ReadOnly = readOnly || a.login.ReadOnly
 		opts.Return = func(s api.Session) string { return "ssh -t … " + s.Label() }

@@ -21,14 +21,9 @@ func (a *app) createRequest() (api.CreateRequest, error) {
 	if a.line.session == "" && len(a.line.words) > 0 {
 		req.Command = command(a.line.words)
 	}
-	if a.Terminal != nil {
-		req.Size = a.Terminal.Size()
-	}
 	var err error
-	if a.line.has("--size") {
-		if req.Size, err = parseSize(options["--size"]); err != nil {
-			return req, err
-		}
+	if req.Size, err = a.size(); err != nil {
+		return req, err
 	}
 	// This machine's paths mean nothing on another.
 	if host, _ := api.SplitRef(a.line.session); a.login != nil || !lake.IsLocal(cmp.Or(req.Host, host)) {
@@ -48,6 +43,17 @@ func (a *app) createRequest() (api.CreateRequest, error) {
 	return req, nil
 }
 
+// size is that of a new session, or zero to leave it to the node.
+func (a *app) size() (api.Size, error) {
+	switch {
+	case a.line.has("--size"):
+		return parseSize(a.line.options["--size"])
+	case a.Terminal != nil:
+		return a.Terminal.Size(), nil
+	}
+	return api.Size{}, nil
+}
+
 // create makes the session in req, unless making req failed with err.
 func (a *app) create(ctx context.Context, req api.CreateRequest, err error, thenAttach bool) error {
 	if err == nil {
@@ -59,7 +65,7 @@ func (a *app) create(ctx context.Context, req api.CreateRequest, err error, then
 	req.Attribution = a.caller(ctx)
 	session, err := a.service.Create(ctx, req)
 	if err == nil && session.ResumedFrom != nil && req.Resume != "" {
-		a.say("%s is a new shell in %s. What ran in session %s has not come back", session.Label(), session.Cwd, *session.ResumedFrom)
+		a.mentionResumed(session)
 	}
 	if err == nil && thenAttach {
 		return a.attach(ctx, &session, false)
@@ -81,12 +87,6 @@ func (a *app) ensure(ctx context.Context) error {
 func (a *app) beside(ctx context.Context) error {
 	req, err := a.createRequest()
 	req.Beside = a.line.session
-	return a.create(ctx, req, err, a.interactive())
-}
-
-func (a *app) resume(ctx context.Context) error {
-	req, err := a.createRequest()
-	req.Resume = a.line.session
 	return a.create(ctx, req, err, a.interactive())
 }
 

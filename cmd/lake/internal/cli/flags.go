@@ -15,6 +15,8 @@ const (
 	maybeValue
 	// theRest takes all the words that are left.
 	theRest
+	// maybeRest is theRest, but there may be none.
+	maybeRest
 	// operands takes the words among the flags that follow, and a command after "--".
 	operands
 )
@@ -57,7 +59,8 @@ func createOptions(more ...string) []string {
 
 // flags is a function so that a run which needs no table builds none.
 func flags() []flag {
-	return slices.Concat(sessionFlags(), insideFlags(), historyFlags(), agentFlags(), hostFlags(), runnerFlags(), sshFlags(), nodeFlags())
+	return slices.Concat(sessionFlags(), insideFlags(), historyFlags(), agentFlags(), launchFlags(), worktreeFlags(), attentionFlags(),
+		hostFlags(), runnerFlags(), sshFlags(), nodeFlags())
 }
 
 func inGroup(group string, rows ...flag) []flag {
@@ -73,11 +76,14 @@ func sessionFlags() []flag {
 		flag{name: "--ensure", run: (*app).ensure, options: createOptions(), help: "print the id of the session with that --name, starting it if need be"},
 		flag{name: "--view", run: (*app).view, session: true, rescue: true, help: "attach without typing or resizing"},
 		flag{name: "--beside", run: (*app).beside, session: true, options: createOptions(), help: "start a shell with that session's directory and PORT"},
-		flag{name: "--resume", run: (*app).resume, session: true, options: createOptions(), help: "start a new shell where an ended session was"},
+		flag{name: "--resume", run: (*app).resume, session: true, options: createOptions("--fresh"), help: "start a new shell where an ended session was, with its agent's conversation"},
+		flag{name: "--resume-all", run: (*app).resumeAll, options: []string{"--host"}, help: "resume the sessions that the last reboot ended"},
+		flag{name: "--archive", run: (*app).mark, session: true, help: "move it under Archived; nothing in it is touched"},
+		flag{name: "--unarchive", run: (*app).mark, session: true, help: "move it back"},
 		flag{name: "--rename", value: "NAME", arity: oneValue, run: (*app).rename, session: true, help: "give the session another name"},
 		flag{name: "--stop", run: (*app).stop, session: true, rescue: true, help: "end all its processes, and keep it under Recent"},
 		flag{name: "--kill", run: (*app).kill, session: true, rescue: true, help: "end all its processes, and drop it from the lists"},
-		flag{name: "--list", run: (*app).list, options: []string{"--all"}, help: "list this machine's live sessions, and those that ended in the last day"},
+		flag{name: "--list", run: (*app).list, options: []string{"--all", "--search", "--host"}, help: "list this machine's live sessions, and those that ended in the last day"},
 		flag{name: "--status", run: (*app).status, options: []string{"--local-only"}, help: "show every host and its sessions"},
 		flag{name: "--name", value: "NAME", arity: oneValue, help: "the session's name; alone, attach to it or else start it"},
 		flag{name: "--cwd", value: "DIR", arity: oneValue, help: "start there, not in the current directory"},
@@ -86,6 +92,7 @@ func sessionFlags() []flag {
 		flag{name: "--size", value: "COLSxROWS", arity: oneValue, help: "its size until a terminal attaches (default: yours, or 80x24)"},
 		flag{name: "--backend", value: "NAME", arity: oneValue, help: "what keeps the terminal: native"},
 		flag{name: "--host", value: "HOST", arity: oneValue, help: "the machine, as lake --hosts names it"},
+		flag{name: "--fresh", help: "start the agent anew, and not its old conversation"},
 		flag{name: "--all", help: "list older ended sessions too"},
 		flag{name: "--local-only", help: "ask no other machine"},
 	)
@@ -95,9 +102,9 @@ func insideFlags() []flag {
 	return inGroup(groupInside,
 		flag{name: "--exec", value: "CMD...", arity: theRest, run: (*app).exec, session: true, options: []string{"--timeout", "--raw", "--pipe"},
 			help: "run in the session's own shell, and exit with its status"},
-		flag{name: "--send", value: "TEXT...|-", arity: theRest, run: (*app).send, session: true, options: []string{"--no-enter"},
+		flag{name: "--send", value: "TEXT...|-", arity: theRest, run: (*app).send, session: true, options: []string{"--no-enter", "--if-waiting"},
 			help: "type the text, or stdin, and then Enter"},
-		flag{name: "--send-key", value: "KEY...", arity: theRest, run: (*app).sendKeys, session: true,
+		flag{name: "--send-key", value: "KEY...", arity: theRest, run: (*app).sendKeys, session: true, options: []string{"--if-waiting"},
 			help: "press keys, named as in tmux: Enter C-c Escape Up Tab F5 M-x"},
 		flag{name: "--output", run: (*app).output, session: true, options: []string{"--lines", "--screen", "--raw"},
 			help: "print the scrollback and the screen"},
@@ -125,7 +132,7 @@ func historyFlags() []flag {
 		flag{name: "--provider", value: "NAME", arity: oneValue, help: "only that agent's commands"},
 		flag{name: "--failed", help: "only commands that are known to have failed"},
 		flag{name: "--since", value: "TIME", arity: oneValue, help: "only the last 10m, 2h or 7d, or since a date"},
-		flag{name: "--search", value: "TEXT", arity: oneValue, help: "only commands that contain the text"},
+		flag{name: "--search", value: "TEXT", arity: oneValue, help: "only commands, or sessions, that contain the text"},
 		flag{name: "--type", value: "PREFIX", arity: oneValue, help: "only events whose type starts so"},
 		flag{name: "--after", value: "CURSOR", arity: oneValue, help: "only events after an event's, or a status's, cursor"},
 		flag{name: "--limit", value: "N", arity: oneValue, help: "at most N rows (default 100)"},

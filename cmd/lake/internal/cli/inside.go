@@ -108,7 +108,7 @@ func (a *app) sendKeys(ctx context.Context) error {
 }
 
 func (a *app) typeIn(ctx context.Context, req api.SendRequest) error {
-	req.Attribution = a.caller(ctx)
+	req.Attribution, req.IfWaiting = a.caller(ctx), a.line.options["--if-waiting"]
 	sent, err := a.service.Send(ctx, req)
 	return show(a, sent, err, func(api.Sent) error { return nil })
 }

@@ -135,10 +135,10 @@ func (p *parser) readValue(f flag, word string, args []string) ([]string, error)
 	switch {
 	case f.arity == noValue && joined:
 		return nil, usagef("%s takes no value. Give it alone", f.name)
-	case f.arity == noValue, f.arity == operands, f.arity == maybeValue && len(args) == 0:
+	case f.arity == noValue, f.arity == operands, f.arity == maybeValue && (len(args) == 0 || f.session && !joined && p.find(args[0]).name != ""), f.arity == maybeRest && len(args) == 0:
 	case len(args) == 0, f.arity == oneValue && (args[0] == "" || !joined && p.find(args[0]).name != "" && f.name != "--search"):
 		return nil, usagef("%s needs a value. Write: %[1]s %s", f.name, f.value)
-	case f.arity == theRest:
+	case f.arity == theRest, f.arity == maybeRest:
 		if len(args) > 1 && args[0] == "--" {
 			args = args[1:]
 		}

@@ -37,7 +37,8 @@ func (a *app) confirm(session api.Session, err error, format string) error {
 }
 
 func (a *app) list(ctx context.Context) error {
-	sessions, err := a.service.List(ctx, api.ListRequest{All: a.line.has("--all")})
+	sessions, err := a.service.List(ctx, api.ListRequest{Host: a.line.options["--host"], All: a.line.has("--all")})
+	sessions = slices.DeleteFunc(sessions, func(s api.Session) bool { return !tui.Matches(s, a.line.options["--search"]) })
 	return show(a, sessions, err, a.printSessions)
 }
 
@@ -54,13 +55,20 @@ func (a *app) status(ctx context.Context) error {
 func (a *app) printSessions(sessions []api.Session) error {
 	t := table{header: tui.SessionHeader(), toned: 2}
 	tones := map[api.SessionState]tone{api.SessionRunning: toneGood, api.SessionExited: toneFaint, api.SessionLost: toneBad}
-	recent := false
-	for _, s := range slices.SortedStableFunc(slices.Values(sessions), api.LiveFirst) {
-		if !s.State.Live() && !recent {
-			recent = true
-			t.section("Recent")
+	var shelf, group string
+	for _, s := range tui.Arrange(sessions) {
+		if tui.Shelf(s) != shelf {
+			shelf, group = tui.Shelf(s), ""
+			t.before("\n" + a.paint(toneBold, shelf))
 		}
-		t.add(tones[s.State], tui.SessionRow(s, a.Getenv("HOME"))...)
+		if tui.Group(s) != group {
+			group = tui.Group(s)
+			t.before(a.paint(toneFaint, "· "+tui.Safe(group)))
+		}
+		t.add(cmp.Or(attentionTone(s), tones[s.State]), tui.SessionRow(s, a.Getenv("HOME"))...)
+	}
+	if a.line.has("--search") {
+		return a.printTable(t, "no session matches")
 	}
 	return a.printTable(t, "no sessions. Start one with: lake")
 }

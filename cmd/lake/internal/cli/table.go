@@ -16,6 +16,7 @@ const (
 	toneFaint tone = "2"
 	toneBad   tone = "31"
 	toneGood  tone = "32"
+	toneWarn  tone = "33"
 )
 
 // table is a listing for people. One column takes each row's tone.
@@ -24,19 +25,27 @@ type table struct {
 	toned  int
 	rows   [][]string
 	tones  []tone
-	// sections are titles, by the row that each comes before.
-	sections map[int]string
+	// between are whole lines, by the row that they come before.
+	between map[int]string
 }
 
 func (t *table) add(tone tone, cells ...string) {
 	t.rows, t.tones = append(t.rows, cells), append(t.tones, tone)
 }
 
-func (t *table) section(title string) {
-	if t.sections == nil {
-		t.sections = map[int]string{}
+// before puts a line, which is safe already, in front of the next row.
+func (t *table) before(line string) {
+	if t.between == nil {
+		t.between = map[int]string{}
 	}
-	t.sections[len(t.rows)] = title
+	t.between[len(t.rows)] += line + "\n"
+}
+
+// quote puts anyone's text under the last row.
+func (t *table) quote(text string) {
+	for line := range strings.SplitSeq(text, "\n") {
+		t.before("    │ " + tui.Safe(line))
+	}
 }
 
 func (a *app) paint(tone tone, text string) string {
@@ -53,9 +62,7 @@ func (a *app) render(t table) string {
 	var out strings.Builder
 	out.WriteString(a.paint(toneBold, tui.Line(rows[0])) + "\n")
 	for i, row := range rows[1:] {
-		if title, ok := t.sections[i]; ok {
-			out.WriteString("\n" + a.paint(toneBold, title) + "\n")
-		}
+		out.WriteString(t.between[i])
 		if last := len(row) - 1; a.Terminal != nil {
 			used := screen.Width(strings.Join(row[:last], "  ")) + 2
 			row[last] = tui.Clip(row[last], max(a.Terminal.Size().Cols-used, leastLast))
@@ -63,7 +70,7 @@ func (a *app) render(t table) string {
 		row[t.toned] = a.paint(t.tones[i], row[t.toned])
 		out.WriteString(tui.Line(row) + "\n")
 	}
-	return out.String()
+	return out.String() + t.between[len(t.rows)]
 }
 
 // printTable prints a table, or says what its being empty means.

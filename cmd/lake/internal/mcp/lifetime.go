@@ -12,6 +12,9 @@ import (
 	"github.com/lake-terminal/lake/transport/api"
 )
 
+// modelSize is wide, since programs cut their tables to fit and a model has no window.
+var modelSize = api.Size{Cols: 120, Rows: 40}
+
 type createArgs struct {
 	Name    string `json:"name,omitempty" jsonschema:"A name to use as session_id, unique among live sessions."`
 	Command string `json:"command,omitempty" jsonschema:"Shell text to run first. The shell stays afterwards."`
@@ -32,8 +35,7 @@ func createRequest(args createArgs, who *api.Attribution) (req api.CreateRequest
 	req = api.CreateRequest{
 		Host: args.Host, Name: args.Name, Cwd: args.Cwd, Shell: args.Shell, Command: api.CommandLine{Text: args.Command},
 		Env: os.Environ(), Umask: console.Umask(), Attribution: who,
-		// Programs cut their tables to the width, and a model has no window to fit.
-		Size: api.Size{Cols: 120, Rows: 40},
+		Size: modelSize,
 	}
 	if !lake.IsLocal(req.Host) {
 		return req, nil

@@ -97,6 +97,9 @@ func sessionLine(s api.Session) string {
 	if s.Attention != "" && s.Attention != api.AttentionNone {
 		line += ", attention " + s.Attention
 	}
+	if s.Episode != nil {
+		line += " (" + s.Episode.Reason + ")"
+	}
 	if s.Stale {
 		line += ", host unreachable"
 	}

@@ -60,6 +60,9 @@ func (m masker) optional(text *string) *string {
 func (m masker) session(s api.Session) api.Session {
 	s.Cwd, s.Name, s.Title, s.Command = m(s.Cwd), m.optional(s.Name), m.optional(s.Title), m.optional(s.Command)
 	s.Project, s.WorkingCopy = m.optional(s.Project), m.optional(s.WorkingCopy)
+	if s.Episode != nil {
+		s.Episode.Question = m.optional(s.Episode.Question)
+	}
 	// One parallel build must not crowd every other session out of a list.
 	const mostProcesses = 10
 	s.Processes = s.Processes[:min(len(s.Processes), mostProcesses)]

@@ -64,6 +64,10 @@ func (s *server) addTools() error {
 			Description: "Start a shell session that outlives this conversation, optionally with a first command such as a server. It returns without waiting for the command.",
 		}, (*call).create),
 		add(s, sdk.Tool{
+			Name: "lake_launch", Title: "Launch an agent", Annotations: runs,
+			Description: "Start another coding agent in a session of its own, optionally in a separate git worktree, and give it a task. Follow it with lake_wait until \"turn\".",
+		}, (*call).launch),
+		add(s, sdk.Tool{
 			Name: "lake_kill", Title: "Kill a session",
 			Annotations: &sdk.ToolAnnotations{DestructiveHint: new(true), OpenWorldHint: new(false)},
 			Description: "End a session and every process in it. To interrupt only its command, call lake_send with keys [\"C-c\"].",

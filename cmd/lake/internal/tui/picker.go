@@ -38,7 +38,7 @@ func (p Picker) Run(ctx context.Context, t *Terminal) Choice {
 func (p *Picker) rows(size api.Size) []string {
 	table := [][]string{append([]string{""}, SessionHeader()...)}
 	for i, s := range p.Sessions {
-		table = append(table, append([]string{" " + strconv.Itoa(i+1)}, SessionRow(s, p.Home)...))
+		table = append(table, append([]string{strconv.Itoa(i + 1)}, SessionRow(s, p.Home)...))
 	}
 	table = Align(table)
 
@@ -46,17 +46,8 @@ func (p *Picker) rows(size api.Size) []string {
 	if p.MayCreate {
 		help += ", c makes a new one"
 	}
-	rows := []string{"\x1b[1m" + Clip(help, size.Cols-1), "\x1b[2m" + Clip(Line(table[0]), size.Cols-1)}
-	room := max(size.Rows-len(rows), 1)
-	first := max(p.selected-room+1, 0)
-	for i := first; i < min(first+room, len(p.Sessions)); i++ {
-		line := Clip(Line(table[i+1]), size.Cols-1)
-		if i == p.selected {
-			line = bar(">"+line[1:], size.Cols)
-		}
-		rows = append(rows, line)
-	}
-	return rows[max(len(rows)-size.Rows, 0):]
+	rows := []string{"\x1b[1m" + Clip(help, size.Cols-1), "\x1b[2m" + Clip("  "+Line(table[0]), size.Cols-1)}
+	return scrolled(rows, table[1:], p.selected, size)
 }
 
 func (p *Picker) press(key string, size api.Size) bool {

@@ -137,12 +137,13 @@ func SessionRow(s api.Session, home string) []string {
 	if s.Backend != api.BackendNative {
 		state += " (" + s.Backend + ")"
 	}
+	if a := s.Agent; a != nil && a.Resident && a.State != api.AgentUnknown && s.State.Live() {
+		state = a.State
+	}
 	if s.Stale {
 		state += ", stale"
 	}
-	if s.Attention == api.AttentionRequired {
-		state += ", needs you"
-	}
+	state += map[string]string{api.AttentionIdle: ", take a look", api.AttentionRequired: ", needs you"}[s.Attention]
 	if s.Command != nil {
 		command = *s.Command
 	}

@@ -1,0 +1,122 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/lake-terminal/lake/store"
+	"github.com/lake-terminal/lake/transport/api"
+)
+
+const (
+	// usualPort is the proxy's if it is free. Whichever it gets is remembered.
+	usualPort   = "5254"
+	portSetting = "preview_port"
+)
+
+type route struct {
+	host, project, dir string
+	// port is 0 for a main checkout whose server is not known.
+	port int
+}
+
+// proxy serves the previews on loopback. It answers only to their own names, which
+// are all under .localhost, so it shares no origin and no cookie with anything else.
+type proxy struct {
+	mu     sync.Mutex
+	routes []route
+	server *http.Server
+	port   int
+}
+
+func (p *proxy) serve(ctx context.Context, settings *store.Store, routes []route) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.routes = routes; len(routes) == 0 && p.server != nil {
+		_ = p.server.Close() // its listeners are gone either way
+		p.server = nil
+	}
+	if len(routes) == 0 || p.server != nil {
+		return nil
+	}
+	last, _ := settings.Setting(ctx, portSetting) // without it, the usual one is tried
+	listener, err := net.Listen("tcp4", "127.0.0.1:"+cmp.Or(last, usualPort))
+	if err != nil {
+		listener, err = net.Listen("tcp4", "127.0.0.1:0")
+	}
+	if err != nil {
+		return fmt.Errorf("cannot serve previews on loopback: %w", err)
+	}
+	server := &http.Server{Handler: p, ReadHeaderTimeout: 30 * time.Second}
+	p.server, p.port = server, listener.Addr().(*net.TCPAddr).Port
+	go func() { _ = server.Serve(listener) }()
+	// Browsers try IPv6 first for these names, and must not find another program there.
+	if six, err := net.Listen("tcp6", fmt.Sprint("[::1]:", p.port)); err == nil {
+		go func() { _ = server.Serve(six) }()
+	}
+	return settings.SetSetting(ctx, portSetting, strconv.Itoa(p.port))
+}
+
+func (p *proxy) list() []api.Preview {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	previews := []api.Preview{}
+	for _, r := range p.routes {
+		preview := api.Preview{URL: fmt.Sprintf("http://%s:%d/", r.host, p.port), Project: r.project, WorkingCopy: r.dir}
+		if r.port != 0 {
+			preview.Port = new(r.port)
+		}
+		previews = append(previews, preview)
+	}
+	return previews
+}
+
+// loopback finds a server on either family, since some listen on just one.
+var loopback = sync.OnceValue(func() *http.Transport {
+	return &http.Transport{IdleConnTimeout: time.Minute, DisableCompression: true, DialContext: func(ctx context.Context, _, address string) (net.Conn, error) {
+		_, port, _ := net.SplitHostPort(address)
+		conn, err := new(net.Dialer).DialContext(ctx, "tcp", "127.0.0.1:"+port)
+		if err != nil {
+			conn, err = new(net.Dialer).DialContext(ctx, "tcp", "[::1]:"+port)
+		}
+		return conn, err
+	}}
+})
+
+func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	host, _, _ := strings.Cut(strings.ToLower(r.Host), ":")
+	var to route
+	p.mu.Lock()
+	if i := slices.IndexFunc(p.routes, func(r route) bool { return r.host == strings.TrimSuffix(host, ".") }); i >= 0 {
+		to = p.routes[i]
+	}
+	own := p.port
+	p.mu.Unlock()
+	switch {
+	case to.host == "":
+		http.Error(w, "Lake has no preview by this name. See them with: lake --previews", http.StatusNotFound)
+	case to.port == 0 || to.port == own:
+		http.Error(w, "This leads to the main checkout, whose server Lake does not know. Start it in a session, and run: lake SESSION --preview", http.StatusBadGateway)
+	default:
+		(&httputil.ReverseProxy{
+			Transport: loopback(), FlushInterval: -1,
+			// The server gets the name that the browser used, so its links and checks hold.
+			Rewrite: func(pr *httputil.ProxyRequest) {
+				pr.Out.URL.Scheme, pr.Out.URL.Host = "http", fmt.Sprint("localhost:", to.port)
+				pr.SetXForwarded()
+			},
+			ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) {
+				http.Error(w, fmt.Sprintf("Nothing answers on port %d. Start this working copy's server there, or run --preview again once it listens", to.port), http.StatusBadGateway)
+			},
+		}).ServeHTTP(w, r)
+	}
+}
