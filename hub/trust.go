@@ -42,7 +42,10 @@ func scrub[T any](reply *T) { scrubValue(reflect.ValueOf(reply)) }
 func scrubValue(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.String:
-		v.SetString(plain(v.String()))
+		// A watch's unchanged members are shared with readers, and are plain already.
+		if text := plain(v.String()); text != v.String() {
+			v.SetString(text)
+		}
 	case reflect.Pointer:
 		if !v.IsNil() {
 			scrubValue(v.Elem())

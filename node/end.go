@@ -77,7 +77,12 @@ func (n *Node) endRemains(ctx context.Context, t target, kill bool, grace time.D
 		left = tree.End(grace)
 	}
 	if t.entry != nil {
-		until(ctx, endWait, func() bool { return !n.stateNow(t.entry).Session.State.Live() })
+		// Its last row must be in before this one, which would otherwise be written over.
+		until(ctx, endWait, func() bool {
+			n.mu.Lock()
+			defer n.mu.Unlock()
+			return n.sessions[id] != t.entry || observed(t.Session) && !t.entry.state.Session.State.Live()
+		})
 		t.State = n.stateNow(t.entry)
 	}
 

@@ -89,11 +89,15 @@ func TestAHostsRepliesAreNotTrusted(t *testing.T) {
 	own := func(id api.Optional) api.Status { return api.Status{Hosts: []api.Host{{NodeID: id}}} }
 	hub.Refused(addLiar(hub, "thief", transport.RoutePort, func(api.Optional) api.Status { return own(victim.NodeID) }), 1, "not its own")
 	hub.Refused(addLiar(hub, "proxy", transport.RouteStdio, own), 1, "cannot prove")
-	hub.Refused(addLiar(hub, "flood", transport.RoutePort, func(id api.Optional) api.Status {
+	addLiar(hub, "flood", transport.RoutePort, func(id api.Optional) api.Status {
 		status := own(id)
-		status.Hosts[0].Capabilities = slices.Repeat([]string{""}, 3_000_000)
+		status.Hosts[0].Capabilities = slices.Repeat([]string{""}, 1_800_000)
 		return status
-	}), 0, "over the limit")
+	})
+	hub.Until("its reply is refused", func() bool {
+		fault := hub.Host("flood").Error
+		return fault != nil && strings.Contains(*fault, "over the limit")
+	})
 	hub.Must("--host-remove", "flood")
 	equalLists(t, "sessions at the end", hub.Labels(), "honest:real", "liar:real")
 }
