@@ -8,31 +8,49 @@ BUILT := $(shell git diff --quiet HEAD 2>/dev/null && git log -1 --format=%ct ||
 LDFLAGS := -s -w -X github.com/lake-terminal/lake/transport.built=$(BUILT)
 
 # The folders with JavaScript to lint, and all those whose packages the tests need.
-SCRIPTED := integration/xterm integration/mcpclient
+SCRIPTED := hub/web integration/xterm integration/mcpclient integration/browser integration/vscode
 PACKAGES := $(addsuffix /node_modules,$(SCRIPTED) integration/agents integration/vite)
+XTERM := hub/web/static/xterm
 
-.PHONY: run build test test-agents packages lint bench install
+.PHONY: run build xterm test test-agents vsix screenshots packages lint bench install
 
 run: build
 	@unset MAKEFLAGS MAKELEVEL MFLAGS MAKE_TERMOUT MAKE_TERMERR; PATH="$(CURDIR)/bin:$$PATH" bin/lake
 
-build:
+build: xterm
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/lake ./cmd/lake
+
+# The dashboard's interactive terminal is embedded, if npm can fetch it.
+xterm:
+	@$(MAKE) --silent $(XTERM) || echo "Building without the dashboard's interactive terminal, which needs npm."
+
+$(XTERM): hub/web/node_modules
+	mkdir -p $@
+	cp $(addprefix $</@xterm/,xterm/lib/xterm.mjs xterm/css/xterm.css xterm/LICENSE addon-fit/lib/addon-fit.mjs) $@
+	touch $@
 
 test:
 	@integration/test.sh
 
+vsix: integration/vscode/node_modules
+	mkdir -p bin
+	cd integration/vscode && npm run --silent package
+
+# This also tries the editor's extension, and needs code-server on PATH.
+screenshots: vsix packages
+	LAKE_SCREENSHOTS='$(CURDIR)/docs/images' go test -count=1 -run Screenshots ./integration/agents
+
 test-agents: integration/agents/node_modules integration/agents/extra/node_modules
 	LAKE_TEST_ALL_AGENTS=1 go test -count=1 -timeout 15m -parallel 2 -v ./integration/agents
 
-packages: $(PACKAGES)
+packages: $(PACKAGES) $(XTERM)
 
 lint: $(GOLANGCI_LINT) $(addsuffix /node_modules,$(SCRIPTED))
 	for os in linux darwin windows; do CGO_ENABLED=0 GOOS=$$os go vet ./... || exit; done
 	$(GOLANGCI_LINT) run
 	for dir in $(SCRIPTED); do (cd $$dir && npm run --silent lint) || exit; done
 
-bench: build
+bench: build integration/browser/node_modules
 	go run ./integration/bench $(BENCH)
 
 # The binary is replaced by a rename, which running sessions do not notice.

@@ -6,7 +6,8 @@ cd "$(dirname "$0")/.." || exit
 
 missing=
 for tool in bash zsh fish dash git less vim htop tmux python3 sqlite3 setsid unshare ip \
-	ssh ssh-agent ssh-add ssh-keygen scp /usr/sbin/sshd /usr/sbin/nft dbus-daemon node npm; do
+	ssh ssh-agent ssh-add ssh-keygen scp /usr/sbin/sshd /usr/sbin/nft dbus-daemon \
+	chromium espeak-ng pocketsphinx_continuous node npm; do
 	command -v "$tool" >/dev/null 2>&1 || missing="$missing $tool"
 done
 

@@ -128,6 +128,9 @@ func (n *Node) observe(o api.Observation) {
 	if c == nil {
 		return
 	}
+	if o.Kind == api.ObservedUsage || o.Subagent != "" || o.Running != nil {
+		defer n.Changed.Notify() // no event tells of these, and a dashboard may show the map
+	}
 	if o.Kind == api.ObservedUsage {
 		if c.usage = o.Usage; c.usage != nil {
 			c.usage.ObservedAt = &o.Time

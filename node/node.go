@@ -180,6 +180,9 @@ func (n *Node) Setting(ctx context.Context, key string) (string, error) {
 	return read(ctx, n, func() (string, error) { return n.store.Setting(ctx, key) })
 }
 
+// BootID tells this boot of the machine from any other.
+func (n *Node) BootID() string { return n.bootID }
+
 // SetSetting remembers something.
 func (n *Node) SetSetting(ctx context.Context, key, value string) error {
 	return n.store.SetSetting(ctx, key, value)

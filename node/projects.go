@@ -97,6 +97,7 @@ func (n *Node) Preview(ctx context.Context, req api.PreviewRequest) ([]api.Previ
 		t.Session.Processes = nil
 	}
 	port, _ := strconv.Atoi(t.Port) // what is no number is no port
+	defer n.Changed.Notify()
 	return n.workspaces.Preview(ctx, t.Session, port, req)
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/lake-terminal/lake/transport/api"
 )
 
-// statusChange is how a status differs from the one before it on the stream.
-type statusChange struct {
+// StatusChange is how a status differs from the one before it on the stream.
+type StatusChange struct {
 	Schema   int        `json:"schema"`
 	Cursor   string     `json:"cursor"`
 	Hosts    listChange `json:"hosts"`
@@ -48,18 +48,26 @@ func diff[T api.Host | api.Session](sent *sentList, list []T, keyOf func(T) stri
 	return change
 }
 
+// SentStatus is a status as the other end of a stream knows it.
+type SentStatus struct{ hosts, sessions sentList }
+
+// Next gives what is to be sent for the other end to know this status.
+func (s *SentStatus) Next(status api.Status) StatusChange {
+	return StatusChange{
+		Schema: status.Schema, Cursor: status.Cursor,
+		Hosts:    diff(&s.hosts, status.Hosts, func(h api.Host) string { return h.Name }),
+		Sessions: diff(&s.sessions, status.Sessions, func(s api.Session) string { return api.JoinRef(s.Host, s.ID) }),
+	}
+}
+
 func watchRoute(r api.Reporter) Route {
 	return opWatch.HandleStream(func(ctx context.Context, req api.StatusRequest, s *Stream) (api.None, error) {
-		var hosts, sessions sentList
+		var sent SentStatus
 		return api.None{}, r.Watch(untilClosed(ctx, s, nil), req, func(status api.Status) error {
 			if only := Caller(ctx).Session; only != "" {
 				status = confineStatus(status, only)
 			}
-			return WriteJSON(s, KindItem, statusChange{
-				Schema: status.Schema, Cursor: status.Cursor,
-				Hosts:    diff(&hosts, status.Hosts, func(h api.Host) string { return h.Name }),
-				Sessions: diff(&sessions, status.Sessions, func(s api.Session) string { return api.JoinRef(s.Host, s.ID) }),
-			})
+			return WriteJSON(s, KindItem, sent.Next(status))
 		})
 	})
 }
@@ -110,7 +118,7 @@ func (c Client) Watch(ctx context.Context, req api.StatusRequest, deliver func(a
 	}
 	var hosts heldList[api.Host]
 	var sessions heldList[api.Session]
-	return each(call, func(change statusChange) (err error) {
+	return each(call, func(change StatusChange) (err error) {
 		status := api.Status{Schema: change.Schema, Cursor: change.Cursor}
 		if status.Hosts, err = hosts.apply(change.Hosts, call.limit); err != nil {
 			return err

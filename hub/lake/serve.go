@@ -124,7 +124,7 @@ func Serve(ctx context.Context, opts ServeOptions) error {
 
 func processRoutes(n *node.Node, h *hub.Hub, display *desktop, stop context.CancelCauseFunc) []transport.Route {
 	return []transport.Route{
-		opLocate.Handle(n.Locate),
+		opLocate.Handle(n.Locate), dashboardRoute(n),
 		opFlag.Handle(func(ctx context.Context, req flagRequest) (api.None, error) {
 			return api.None{}, n.Flag(ctx, req.Session, req.Reason)
 		}),

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 // isolated runs the body of a top-level test in a copy of the test binary that has
 // its own network, processes and /tmp. Whatever the agents start dies with it.
-func isolated(t *testing.T, needs []provider, body func(*machine)) {
+func isolated(t *testing.T, needs []provider, body func(*machine), env ...string) {
 	t.Helper()
 	if rig.Isolated() {
 		body(newMachine(t, needs))
@@ -41,7 +41,7 @@ func isolated(t *testing.T, needs []provider, body func(*machine)) {
 		}
 	}
 	rig.Isolate(t, rig.Namespaces{
-		User: []string{"--map-root-user"}, Lake: lakeBinary, Test: testBinary,
+		User: []string{"--map-root-user"}, Lake: lakeBinary, Test: testBinary, Env: env,
 		// Some agents keep files in /tmp, whatever TMPDIR says.
 		Enter: fmt.Sprintf(`mount --bind . %s/agents && mount --rbind %[1]s /tmp && cd /tmp`, shell.Posix.Quote(furnish(t))),
 	})

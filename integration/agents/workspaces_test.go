@@ -21,20 +21,24 @@ func (m *machine) waits(id, kind string) (episode *api.Episode) {
 	return episode
 }
 
+// setUpProject makes the project acme, in which both TUIs can be launched.
+func (m *machine) setUpProject(claudes, codexes *model, files map[string]string) {
+	m.project = m.Project("acme", files)
+	m.onboardClaude()
+	m.onboardCodex(codexes.url, "sandbox_mode = \"read-only\"\napproval_policy = \"on-request\"\n")
+	for _, p := range []provider{claude, codex} {
+		m.Check(os.Symlink(filepath.Join(packages, p.program), m.Dir+"/bin/"+p.name))
+	}
+	env, _ := claude.invoke(claudes.url)
+	m.Lake = m.With(append(env, "MOCK_API_KEY="+dummyKey)...)
+}
+
 func TestTwoAgentsInTwoWorktrees(t *testing.T) {
 	isolated(t, []provider{claude, codex}, func(m *machine) {
 		release := make(chan struct{})
 		claudes := newModel(m.T, claude.dialect, []step{{command: "touch made"}, {}, {command: "Look around", delegate: true}, {command: "ls", after: release}, {command: "ls", after: release}})
 		codexes := newModel(m.T, codex.dialect, []step{{command: "touch made", escalate: true}})
-		m.project = m.Project("acme", nil)
-		m.onboardClaude()
-		m.onboardCodex(codexes.url, "sandbox_mode = \"read-only\"\napproval_policy = \"on-request\"\n")
-		for _, p := range []provider{claude, codex} {
-			m.Check(os.Symlink(filepath.Join(packages, p.program), m.Dir+"/bin/"+p.name))
-		}
-		env, _ := claude.invoke(claudes.url)
-		m.Lake = m.With(append(env, "MOCK_API_KEY="+dummyKey)...)
-
+		m.setUpProject(claudes, codexes, nil)
 		one := m.Launch("acme", "claude", "--worktree", "one", "--size", "150x50", "--prompt", prompt, "--", "--permission-mode", "default")
 		two := m.Launch("acme", "codex", "--worktree", "two", "--size", "150x50")
 		m.ready(one.ID, "Do you want to proceed?")
@@ -44,13 +48,13 @@ func TestTwoAgentsInTwoWorktrees(t *testing.T) {
 		}
 		terminal := m.Open(150, 50, "lake", "--next")
 		terminal.Shows("Do you want to proceed?")
-		terminal.Type("\r")
+		terminal.Type("1") // this key and Codex's are those of the dashboard's "Allow once"
 		terminal.Shows(farewell)
 		terminal.Detach()
 
 		m.Must(two.ID, "--send", prompt)
 		m.ready(two.ID, "Press enter to confirm")
-		m.Must(two.ID, "--if-waiting", m.waits(two.ID, api.EpisodePermission).ID, "--send-key", "Enter")
+		m.Must(two.ID, "--if-waiting", m.waits(two.ID, api.EpisodePermission).ID, "--send-key", "y")
 		m.waits(two.ID, api.EpisodeDone)
 
 		m.Must(one.ID, "--send", "Delegate")

@@ -27,6 +27,8 @@ type Namespaces struct {
 	Enter string
 	// Lake and Test are the two binaries in there, if Enter hides the usual ones.
 	Lake, Test string
+	// Env are more variables for the test.
+	Env []string
 }
 
 // Isolate runs a top-level test again in new namespaces, and takes its verdict.
@@ -50,6 +52,7 @@ func Isolate(t *testing.T, ns Namespaces) {
 	script := "ip link set lo up && " + cmp.Or(ns.Enter, "true") + " || exit\n\"$@\"\nexit $?"
 	cmd := exec.CommandContext(ctx, unshare, slices.Concat(flags, []string{"sh", "-c", script, "sh", cmp.Or(ns.Test, self), "-test.v", "-test.run=^" + t.Name() + "$"})...)
 	cmd.Env = []string{isolatedVariable + "=" + lake, "PATH=/usr/bin:/bin:/usr/sbin:/sbin", "CI=" + os.Getenv("CI")}
+	cmd.Env = append(cmd.Env, ns.Env...)
 	output, err := cmd.CombinedOutput()
 	switch {
 	case err == nil && strings.Contains(string(output), "--- SKIP: "+t.Name()+" "):

@@ -38,6 +38,7 @@ type Config struct {
 	Agents        []Agent       `json:"agents"`
 	Attention     Attention     `json:"attention"`
 	Notifications Notifications `json:"notifications"`
+	Voice         Voice         `json:"voice"`
 }
 
 // Agent tells how to recognise a provider, built in or new.
@@ -76,6 +77,7 @@ func Load(home string) (Config, error) {
 		field{"agents", list(agent(&c.Agents))},
 		field{"attention", attentionSettings(&c.Attention)},
 		field{"notifications", notifications(&c.Notifications)},
+		field{"voice", voiceSettings(&c.Voice)},
 	))
 	if err != nil {
 		return Default(), err

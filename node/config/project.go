@@ -13,6 +13,7 @@ const ProjectFile = ".lake/config.jsonc"
 type Project struct {
 	// Setup is shell text that readies a new worktree.
 	Setup string
+	Voice Voice
 	// Text is what was read, and Digest is of those very bytes. Both are empty if there
 	// is no file.
 	Text, Digest string
@@ -28,6 +29,6 @@ func LoadProject(dir string) (p Project) {
 		return p
 	}
 	p.Text, p.Digest = string(normalize(raw)), fmt.Sprintf("%x", sha256.Sum256(raw))
-	p.Err = decodeFile(path, raw, object(field{"setup", text(&p.Setup)}))
+	p.Err = decodeFile(path, raw, object(field{"setup", text(&p.Setup)}, field{"voice", voiceSettings(&p.Voice)}))
 	return p
 }

@@ -3,8 +3,10 @@ package holder
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
+	"time"
 	"unicode/utf8"
 
 	"github.com/lake-terminal/lake/pty/screen"
@@ -66,15 +68,22 @@ func (l *outputLog) page(from int64, most int) (text []byte, offset int64) {
 }
 
 // Output implements api.Terminals.
-func (s *session) Output(_ context.Context, req api.OutputRequest) (api.Output, error) {
+func (s *session) Output(ctx context.Context, req api.OutputRequest) (api.Output, error) {
 	from, err := strconv.ParseInt(req.Cursor, 10, 64)
 	if req.Cursor != "" && (err != nil || from < 0) {
 		return api.Output{}, api.Errorf(api.CodeInvalid, "%.40q is not a cursor of output. Give one from an earlier read, or none", req.Cursor)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.observeAfter(outputDelay)
+	if req.Unlike == "" {
+		s.observeAfter(outputDelay)
+	} else if err := s.await(ctx, func() (bool, time.Duration) { return s.screenVersion() != req.Unlike || s.ended(), 0 }); err != nil {
+		return api.Output{}, err
+	}
 	output := api.Output{SessionID: s.id, Cursor: strconv.FormatInt(s.screen.Cursor().Row, 10)}
+	if req.Screen {
+		output.Version, output.Size = s.screenVersion(), s.state.Session.Size
+	}
 	switch {
 	case req.CommandID != "":
 		return s.execOutput(req, from)
@@ -84,6 +93,11 @@ func (s *session) Output(_ context.Context, req api.OutputRequest) (api.Output, 
 		output.Output = s.screen.Text(screen.TextOptions{Lines: req.Lines, Visible: req.Screen, Styled: req.Raw})
 	}
 	return output, nil
+}
+
+func (s *session) screenVersion() string {
+	size := s.state.Session.Size
+	return fmt.Sprintf("%d.%d.%d", s.recent.total, size.Cols, size.Rows)
 }
 
 func (s *session) execOutput(req api.OutputRequest, from int64) (api.Output, error) {

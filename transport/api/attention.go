@@ -40,6 +40,11 @@ type Episode struct {
 	Repeats bool `json:"repeats,omitempty"`
 }
 
+// Asks reports whether it is a prompt, which an answer is for.
+func (e Episode) Asks() bool {
+	return e.Kind == EpisodePermission || e.Kind == EpisodePassword || e.Kind == EpisodeInput
+}
+
 // Inbox gives the sessions that need a person, oldest first.
 func Inbox(sessions []Session) []Session {
 	inbox := slices.DeleteFunc(append([]Session{}, sessions...), func(s Session) bool { return s.Episode == nil || !s.State.Live() })

@@ -139,6 +139,8 @@ type OutputRequest struct {
 	Lines int `json:"lines,omitempty"`
 	// Screen gives just the visible rows, one line each.
 	Screen bool `json:"screen,omitempty"`
+	// Unlike is the Version of an earlier read of the screen. This one waits until that changes.
+	Unlike string `json:"unlike,omitempty"`
 	// CommandID reads the kept output of one exec, in place of the scrollback.
 	CommandID string `json:"command_id,omitempty"`
 	// Cursor is from an earlier Output, to go on from there. With CommandID it is an
@@ -161,6 +163,9 @@ type Output struct {
 	// past the cursor that was given if that part is no longer kept.
 	Offset int64 `json:"offset,omitempty"`
 	Total  int64 `json:"total,omitempty"`
+	// Version and Size come with a live screen.
+	Version string `json:"version,omitempty"`
+	Size    Size   `json:"size,omitzero"`
 	// Saved is set when the session has ended and this is its stored output.
 	Saved bool `json:"saved"`
 }

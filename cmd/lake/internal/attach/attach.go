@@ -73,7 +73,8 @@ func Run(ctx context.Context, opts Options) error {
 
 // Ask lends the terminal to some views, before any session is attached to.
 func Ask(c *console.Console, ask func(*tui.Terminal) error) error {
-	seized, err := c.Borrow()
+	c.Share()
+	seized, err := c.Terminal.Seize()
 	if err != nil {
 		return err
 	}
@@ -166,7 +167,9 @@ func (s *stay) pick(ctx context.Context) (*api.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	picker := tui.Picker{Sessions: sessions, Current: s.current.Ref, MayCreate: s.Create != nil, Home: s.Console.Getenv("HOME")}
+	picker := tui.Picker{MayCreate: s.Create != nil, Navigator: tui.Navigator{
+		Sessions: sessions, Selected: s.current.Ref, Colour: s.Console.Colour(), Home: s.Console.Getenv("HOME"),
+	}}
 	s.keyboard.sendToView()
 	choice := picker.Run(ctx, &s.terminal)
 	s.keyboard.sendTo(nil)

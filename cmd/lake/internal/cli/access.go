@@ -131,7 +131,7 @@ func describeAccess(key api.Key) (string, tone) {
 		parts = append(parts, "session "+*key.SessionID)
 	}
 	if key.ExpiresAt != nil {
-		parts = append(parts, "until "+clock(*key.ExpiresAt))
+		parts = append(parts, "until "+tui.Clock(*key.ExpiresAt))
 	}
 	return strings.Join(parts, ", "), tonePlain
 }

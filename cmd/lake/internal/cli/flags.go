@@ -60,7 +60,7 @@ func createOptions(more ...string) []string {
 // flags is a function so that a run which needs no table builds none.
 func flags() []flag {
 	return slices.Concat(sessionFlags(), insideFlags(), historyFlags(), agentFlags(), launchFlags(), worktreeFlags(), attentionFlags(),
-		hostFlags(), runnerFlags(), sshFlags(), nodeFlags())
+		dashboardFlags(), hostFlags(), runnerFlags(), sshFlags(), nodeFlags())
 }
 
 func inGroup(group string, rows ...flag) []flag {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"time"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/tui"
 	"github.com/lake-terminal/lake/hub/lake"
@@ -31,17 +29,15 @@ func (a *app) history(ctx context.Context) error {
 		t := table{header: []string{"STARTED", "SESSION", "AGENT", "EXIT", "TOOK", "DIRECTORY", "COMMAND"}, toned: 3}
 		label := a.labels(ctx)
 		for _, c := range commands {
-			exit, took, tone := tui.Or(c.ExitCode), "-", tonePlain
+			exit, took := tui.Outcome(c)
+			tone := tonePlain
 			switch {
 			case c.State == api.CommandRunning:
-				exit, took, tone = "running", tui.Span(time.Since(c.StartedAt)), toneGood
+				tone = toneGood
 			case c.ExitCode != nil && *c.ExitCode != 0:
 				tone = toneBad
 			}
-			if c.FinishedAt != nil {
-				took = tui.Span(c.FinishedAt.Sub(c.StartedAt))
-			}
-			t.add(tone, clock(c.StartedAt), label(c.Host, c.SessionID), tui.Agent(c.Agent), exit, took, tui.Folder(c.Cwd, a.Getenv("HOME")), c.Text)
+			t.add(tone, tui.Clock(c.StartedAt), label(c.Host, c.SessionID), tui.Agent(c.Agent), exit, took, tui.Folder(c.Cwd, a.Getenv("HOME")), c.Text)
 		}
 		defer a.mentionLimit(len(commands))
 		return a.printTable(t, "no commands match")
@@ -54,36 +50,14 @@ func (a *app) mentionLimit(rows int) {
 	}
 }
 
-// labels gives live sessions their names. Any other keeps its id, since its name
-// may since have passed to another.
 func (a *app) labels(ctx context.Context) func(host, id string) string {
 	scope := a.scope()
 	status, _ := a.service.Status(ctx, api.StatusRequest{LocalOnly: scope.LocalOnly || scope.Host != "" && lake.IsLocal(scope.Host)}) // without it, ids serve
-	names := map[string]string{}
-	for _, s := range status.Sessions {
-		if s.State.Live() {
-			names[s.Ref] = s.Label()
-		}
-	}
-	return func(host, id string) string {
-		if len(status.Hosts) == 0 || host != status.Hosts[0].Name {
-			id = api.JoinRef(host, id)
-		}
-		return cmp.Or(names[id], id)
-	}
+	return tui.Labels(status)
 }
 
 func (a *app) scope() api.Scope {
 	return api.Scope{Host: a.line.options["--host"], LocalOnly: a.line.has("--local-only")}
-}
-
-// clock is a time of day, with its date unless that is today.
-func clock(at time.Time) string {
-	at = at.Local()
-	if at.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
-		return at.Format(time.TimeOnly)
-	}
-	return at.Format("2006-01-02 15:04")
 }
 
 func (a *app) events(ctx context.Context) error {
@@ -100,30 +74,11 @@ func (a *app) events(ctx context.Context) error {
 		t := table{header: []string{"TIME", "SESSION", "TYPE", "DETAILS"}}
 		label := a.labels(ctx)
 		for _, e := range events {
-			t.add(tonePlain, clock(e.Time), label(e.Host, tui.Or(e.SessionID)), e.Type, details(e.Data))
+			t.add(tonePlain, tui.Clock(e.Time), label(e.Host, tui.Or(e.SessionID)), e.Type, tui.Details(e.Data))
 		}
 		defer a.mentionLimit(len(events))
 		return a.printTable(t, "no events match")
 	})
-}
-
-func details(d api.EventData) string {
-	var parts []string
-	if d.Outcome != nil {
-		parts = append(parts, "exit "+tui.Or(d.ExitCode))
-	}
-	if d.Agent != nil {
-		parts = append(parts, strings.TrimSuffix(tui.Agent(d.Agent)+" "+d.Agent.State, " "+api.AgentUnknown))
-	}
-	if d.By != "" {
-		d.By = "by " + d.By
-	}
-	for _, part := range []string{d.Name, d.Attention, d.Reason, d.Fingerprint, d.Address, d.Path, d.By, d.Text} {
-		if part != "" {
-			parts = append(parts, part)
-		}
-	}
-	return strings.Join(parts, "  ")
 }
 
 func (a *app) subscribe(ctx context.Context) error {

@@ -134,7 +134,7 @@ func (a *app) printProjects(projects []api.Project) error {
 		if p.Digest == "" {
 			trust = "-"
 		}
-		t.add(tonePlain, p.Name, clock(p.LastSeen), trust, p.Path)
+		t.add(tonePlain, p.Name, tui.Clock(p.LastSeen), trust, p.Path)
 	}
 	return a.printTable(t, "no projects yet. Launch in one, or add it with: lake --project-add DIR")
 }

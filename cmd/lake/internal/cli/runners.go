@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/runner"
+	"github.com/lake-terminal/lake/cmd/lake/internal/tui"
 	"github.com/lake-terminal/lake/hosts"
 	"github.com/lake-terminal/lake/hub/lake"
 	"github.com/lake-terminal/lake/node"
@@ -42,7 +43,7 @@ func (a *app) invite(ctx context.Context) error {
 	}
 	invite, err := a.service.Invite(ctx, req)
 	return show(a, invite, err, func(i api.Invite) error {
-		a.say("this admits %s at %s until %s. Withdraw it with: lake --revoke %s", counted(i.Uses, "runner"), strings.Join(i.Addresses, " or "), clock(i.ExpiresAt), i.Fingerprint)
+		a.say("this admits %s at %s until %s. Withdraw it with: lake --revoke %s", counted(i.Uses, "runner"), strings.Join(i.Addresses, " or "), tui.Clock(i.ExpiresAt), i.Fingerprint)
 		return a.printf("%s\n", i.Token)
 	})
 }

@@ -59,7 +59,9 @@ func (c *Console) Colour() bool {
 	return c.OutIsTerminal && c.Getenv("NO_COLOR") == "" && c.Getenv("TERM") != "dumb"
 }
 
-// lines writes for a terminal that does not return its carriage by itself.
+// Lines writes for a terminal that does not return its carriage by itself.
+func Lines(w io.Writer) io.Writer { return lines{w} }
+
 type lines struct{ w io.Writer }
 
 func (l lines) Write(p []byte) (int, error) {

@@ -87,14 +87,25 @@ func (m *Menu) press(key string, _ api.Size) bool {
 		return true
 	case "Enter":
 		m.chosen = len(m.matches()) > 0
-	case "BSpace":
-		_, size := utf8.DecodeLastRuneInString(m.typed)
-		m.typed, m.selected = m.typed[:len(m.typed)-size], 0
 	default:
-		if utf8.RuneCountInString(key) == 1 && !strings.ContainsFunc(key, unicode.IsControl) {
-			m.typed, m.selected = m.typed+key, 0
+		if Edit(&m.typed, key) {
+			m.selected = 0
 		}
 	}
 	m.selected = max(min(m.selected, len(m.matches())-1), 0)
 	return m.chosen
+}
+
+// Edit applies a key to a line of text, and reports whether it was one for that.
+func Edit(text *string, key string) bool {
+	switch {
+	case key == "BSpace":
+		_, size := utf8.DecodeLastRuneInString(*text)
+		*text = (*text)[:len(*text)-size]
+	case utf8.RuneCountInString(key) == 1 && !strings.ContainsFunc(key, unicode.IsControl):
+		*text += key
+	default:
+		return false
+	}
+	return true
 }

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"slices"
 	"strconv"
 
 	"github.com/lake-terminal/lake/transport/api"
@@ -15,65 +14,53 @@ type Choice struct {
 	New bool
 }
 
-// Picker lets a person choose among sessions.
+// Picker lets a person choose from a navigator.
 type Picker struct {
-	Sessions []api.Session
-	// Current is the id that starts out selected.
-	Current string
+	Navigator
 	// MayCreate offers a new session too.
 	MayCreate bool
-	Home      string
 
-	selected int
-	choice   Choice
+	searching bool
+	choice    Choice
 }
 
 // Run shows the picker until something is chosen, or nothing.
 func (p Picker) Run(ctx context.Context, t *Terminal) Choice {
-	p.selected = max(slices.IndexFunc(p.Sessions, func(s api.Session) bool { return s.Ref == p.Current }), 0)
+	p.Numbered = true
 	t.show(ctx, &p)
 	return p.choice
 }
 
 func (p *Picker) rows(size api.Size) []string {
-	table := [][]string{append([]string{""}, SessionHeader()...)}
-	for i, s := range p.Sessions {
-		table = append(table, append([]string{strconv.Itoa(i + 1)}, SessionRow(s, p.Home)...))
+	help := "Pick a session: ↑↓ or 1-9, Enter attaches, / searches, q leaves"
+	switch {
+	case p.searching:
+		help = "Search: " + p.Search + "▏"
+	case p.MayCreate:
+		help += ", c creates"
 	}
-	table = Align(table)
-
-	help := " Pick a session: ↑↓ or 1-9, Enter attaches, q leaves"
-	if p.MayCreate {
-		help += ", c makes a new one"
-	}
-	rows := []string{"\x1b[1m" + Clip(help, size.Cols-1), "\x1b[2m" + Clip("  "+Line(table[0]), size.Cols-1)}
-	return scrolled(rows, table[1:], p.selected, size)
+	return append([]string{Paint("2", Fit(help, size.Cols-1))}, p.Lines(api.Size{Cols: size.Cols - 1, Rows: size.Rows - 1})...)
 }
 
 func (p *Picker) press(key string, size api.Size) bool {
-	switch key {
-	case "Up", "k":
-		p.selected--
-	case "Down", "j", "\t":
-		p.selected++
-	case "PageUp":
-		p.selected -= size.Rows
-	case "PageDown":
-		p.selected += size.Rows
-	case "Home", "g":
-		p.selected = 0
-	case "End", "G":
-		p.selected = len(p.Sessions)
-	case "Escape", "q":
+	shown := p.Shown()
+	switch number, _ := strconv.Atoi(key); {
+	case p.searching && Edit(&p.Search, key):
+	case p.searching && key == "Escape":
+		p.searching, p.Search = false, ""
+	case key == "Escape", key == "q":
 		return true
-	case "c":
+	case key == "/":
+		p.searching = true
+	case key == "c":
 		p.choice.New = p.MayCreate
-	case "Enter":
-		key = strconv.Itoa(p.selected + 1)
-	}
-	p.selected = max(min(p.selected, len(p.Sessions)-1), 0)
-	if n, err := strconv.Atoi(key); err == nil && n >= 1 && n <= len(p.Sessions) {
-		p.choice.Session = p.Sessions[n-1].Ref
+	case key == "Enter":
+		s, _ := p.Move(shown, 0)
+		p.choice.Session = s.Ref
+	case number >= 1 && number <= len(shown):
+		p.choice.Session = shown[number-1].Ref
+	default:
+		p.Move(shown, Step(key, size.Rows))
 	}
 	return p.choice != Choice{}
 }

@@ -29,7 +29,7 @@ func FuzzViews(f *testing.F) {
 	f.Add("one\n\x1b[31m二\x1b[0m\nthree", "/t\rnNgGjkb 2", uint8(1), uint8(1))
 	f.Fuzz(func(t *testing.T, text, keys string, cols, rows uint8) {
 		size := api.Size{Cols: int(cols), Rows: int(rows)}.Clamp()
-		for _, v := range []view{&pager{lines: strings.Split(text, "\n")}, &Picker{Sessions: []api.Session{{Command: &text}, {}}}, &Picker{}} {
+		for _, v := range []view{&pager{lines: strings.Split(text, "\n")}, &Picker{Navigator: Navigator{Sessions: []api.Session{{Command: &text}, {}}}}, &Picker{}} {
 			for _, key := range keys {
 				if drawn := v.rows(size); len(drawn) > size.Rows {
 					t.Fatalf("%d rows in %v", len(drawn), size)

@@ -1,0 +1,60 @@
+package console
+
+import "io"
+
+// Share readies the terminal to be seized several times. A read cannot be called off,
+// so from here on one goroutine reads for everyone, and a key that is pressed after a
+// release reaches whoever reads next.
+func (c *Console) Share() {
+	if _, done := c.Terminal.(shared); done {
+		return
+	}
+	typed := make(chan []byte)
+	go func(in io.Reader) {
+		defer close(typed)
+		for {
+			buf := make([]byte, 4096)
+			n, err := in.Read(buf)
+			if typed <- buf[:n]; err != nil {
+				return
+			}
+		}
+	}(c.In)
+	c.In, c.Terminal = &relay{typed: typed}, shared{c.Terminal, typed}
+}
+
+// shared is a terminal whose keys come through relays.
+type shared struct {
+	Terminal
+	typed <-chan []byte
+}
+
+func (t shared) Seize() (Seized, error) {
+	seized, err := t.Terminal.Seize()
+	release, released := seized.Release, make(chan struct{})
+	seized.In, seized.Release = &relay{typed: t.typed, ended: released}, func() { close(released); release() }
+	return seized, err
+}
+
+// relay reads what was typed, until it is ended.
+type relay struct {
+	typed <-chan []byte
+	ended <-chan struct{}
+	rest  []byte
+}
+
+func (r *relay) Read(p []byte) (int, error) {
+	for open := true; len(r.rest) == 0; {
+		select {
+		case r.rest, open = <-r.typed:
+		case <-r.ended:
+			open = false
+		}
+		if !open {
+			return 0, io.EOF
+		}
+	}
+	n := copy(p, r.rest)
+	r.rest = r.rest[n:]
+	return n, nil
+}

@@ -1,0 +1,66 @@
+// The selected session's agent map.
+
+import { h } from "./dom.js";
+import { outcomeOf } from "./history.js";
+import { call, whenChanged } from "./link.js";
+import { changed, layout, state } from "./state.js";
+import { clock, labelOf, usageOf } from "./words.js";
+
+/** @import {AgentMap, MapAgent, Part} from "./types.js" */
+
+const refresh = whenChanged(async () => {
+  const ref = layout.selected;
+  if (!state.sessions.get(ref)?.agent?.resident) return;
+  const agents = await call("map", { session: ref }).then(
+    (map) => ({ ref, map }),
+    (/** @type {Error} */ error) => ({ ref, failure: error.message }),
+  );
+  if (JSON.stringify(agents) === JSON.stringify(state.agents)) return;
+  state.agents = agents;
+  changed();
+});
+
+/** Keeps the map current, for its page and for the usage in the status strip. */
+export const followAgents = () => void refresh(`${layout.selected} ${state.version}`);
+
+/**
+ * @param {MapAgent} agent
+ * @param {MapAgent[]} later those after it, among which its children are
+ * @returns {HTMLElement}
+ */
+function branch(agent, later) {
+  const tone = { working: "good", waiting: "required" }[agent.state] ?? "muted";
+  const node = h(
+    "div",
+    `card ${agent.coverage === "observed" ? "" : "unsure"}`,
+    h("div", "row", h("b", "clip grow", agent.type ?? "sub-agent"), h("span", `standing ${tone}`, agent.state === "done" ? "turn ended" : agent.state)),
+    h("small", "clip muted", agent.model ?? "model not told"),
+    h("small", "muted", [agent.coverage, agent.observed_at && clock(agent.observed_at)].filter(Boolean).join(" · ")),
+  );
+  const children = later.flatMap((other, i) => (other.parent === agent.id ? [branch(other, later.slice(i + 1))] : []));
+  return h("li", {}, node, ...(children.length > 0 ? [h("ul", {}, ...children)] : []));
+}
+
+/** @param {AgentMap} map */
+const drawn = (map) => [
+  ...(map.note ? [h("p", "muted", `This map is ${map.coverage}: ${map.note}.`)] : []),
+  h("ul", "graph", branch(map.agents[0], map.agents.slice(1))),
+  ...(map.tasks.length > 0 ? [h("h3", {}, "Background tasks")] : []),
+  ...map.tasks.map((task) => h("p", "row", h("span", "muted", outcomeOf(task)), h("code", {}, task.text))),
+  h("h3", {}, "Usage"),
+  h("p", {}, usageOf(map.usage), h("span", "muted", ` (${map.usage.source})`)),
+];
+
+/** @returns {Part} */
+export function agents() {
+  const element = h("div", { className: "page", tabIndex: 0 });
+  return {
+    element,
+    update() {
+      const s = state.sessions.get(layout.selected);
+      const { ref, map, failure } = state.agents;
+      if (!s?.agent?.resident) element.replaceChildren(h("p", "empty", "Choose a session with an agent from the list."));
+      else if (ref === s.ref) element.replaceChildren(h("h2", {}, labelOf(s)), ...(map ? drawn(map) : [h("p", "muted", failure ?? "")]));
+    },
+  };
+}

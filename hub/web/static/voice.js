@@ -1,0 +1,94 @@
+// The microphone button.
+
+import { button, put, toast } from "./dom.js";
+import { dial, Refusal } from "./link.js";
+
+/** @import {Fault, Part} from "./types.js" */
+
+const RATE = 16_000;
+
+/**
+ * Sends the microphone's sound, until the function that it gives is called.
+ *
+ * @param {WebSocket} socket
+ */
+async function record(socket) {
+  const stream = await navigator.mediaDevices.getUserMedia({ audio: { channelCount: 1 } }).catch((/** @type {Error} */ error) => {
+    throw new Error(`The microphone cannot be used (${error.message}). Allow it for this page.`);
+  });
+  // Not every browser records at a rate that is asked for, so the device's own is brought down here.
+  const context = new AudioContext();
+  const tap = context.createScriptProcessor(4096, 1, 1);
+  let [sum, count, due] = [0, 0, 0];
+  tap.onaudioprocess = ({ inputBuffer }) => {
+    const samples = [];
+    for (const sample of inputBuffer.getChannelData(0)) {
+      [sum, count, due] = [sum + sample, count + 1, due + RATE];
+      for (; due >= context.sampleRate; due -= context.sampleRate) samples.push(Math.max(Math.min(sum / count, 1), -1) * 0x7fff);
+      if (due < RATE) [sum, count] = [0, 0];
+    }
+    if (socket.readyState === WebSocket.OPEN) socket.send(Int16Array.from(samples));
+  };
+  context.createMediaStreamSource(stream).connect(tap).connect(context.destination);
+  return () => {
+    for (const track of stream.getTracks()) track.stop();
+    tap.disconnect();
+    if (context.state !== "closed") context.close();
+  };
+}
+
+/**
+ * @param {string} ref
+ * @param {(text: string) => unknown} type
+ * @returns {Part}
+ */
+export function microphone(ref, type) {
+  /** @type {WebSocket | undefined} */
+  let socket;
+  /** @type {(() => void) | undefined} */
+  let stop;
+  const show = (/** @type {string} */ label) => put(element, label, `quiet writes ${stop ? "recording" : ""}`);
+  const silence = (/** @type {string} */ label) => {
+    stop?.();
+    stop = undefined;
+    show(label);
+  };
+  const start = () => {
+    const own = (socket = dial("voice", { session: ref }));
+    own.onclose = () => {
+      socket = undefined;
+      silence("Dictate");
+    };
+    own.onmessage = async ({ data }) => {
+      /** @type {{text?: string, error?: Fault}} */
+      const heard = JSON.parse(data);
+      if (heard.error) return toast(new Refusal(heard.error));
+      if (heard.text) return type(`${heard.text} `);
+      try {
+        stop = await record(own);
+        if (own.readyState === WebSocket.OPEN) show("● Recording");
+        else silence("Dictate");
+      } catch (error) {
+        toast(error);
+        own.close();
+      }
+    };
+  };
+  const toggle = () => {
+    if (!socket) return start();
+    if (!stop) return socket.close();
+    silence("Transcribing…");
+    socket.send("end");
+  };
+  const element = button("Dictate", toggle, "quiet writes");
+  element.onmousedown = (event) => event.preventDefault();
+  return {
+    element,
+    update() {},
+    dispose() {
+      if (socket) socket.onmessage = null;
+      socket?.close();
+      silence("Dictate");
+    },
+  };
+}

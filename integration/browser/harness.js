@@ -1,0 +1,68 @@
+// What the scenarios share. Each runs on a scratch machine that a Go test has set up.
+
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { setTimeout as pause } from "node:timers/promises";
+import { promisify } from "node:util";
+
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+
+export const PATIENCE = Number(process.env.PATIENCE_MS ?? 60_000);
+
+export const lake = async (...args) => (await promisify(execFile)("lake", args, { maxBuffer: 1 << 26 })).stdout.trim();
+export const session = async (name) => JSON.parse(await lake("--status", "--json")).sessions.find((s) => s.name === name);
+
+export async function until(what, holds) {
+  for (const deadline = Date.now() + PATIENCE; !(await holds()); await pause(50)) {
+    assert(Date.now() < deadline, `gave up waiting until ${what}`);
+  }
+}
+
+/** Runs a scenario. It fails if a page throws, breaks its policy, or asks another site for anything. */
+export async function browse(scenario, { args = [], strict = true } = {}) {
+  // No name resolves, so nothing can leave this machine.
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", ...args] });
+  const [faults, pages] = [[], []];
+  const visit = async (url, options = {}, prepare = async () => {}) => {
+    const context = options.context ?? (await browser.newContext({ viewport: { width: 1280, height: 760 }, ...options }));
+    const page = await context.newPage();
+    pages.push(page);
+    page.setDefaultTimeout(PATIENCE);
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
+    page.on("request", (request) => request.url().startsWith(url) || faults.push(`a request for ${request.url()}`));
+    await prepare(page);
+    await page.goto(url);
+    return page;
+  };
+  try {
+    await scenario(visit, browser);
+    if (strict) assert.deepEqual(faults, []);
+  } catch (error) {
+    for (const page of pages.filter((page) => !page.isClosed())) console.error(await page.locator("body").innerText(), faults);
+    throw error;
+  } finally {
+    await browser.close();
+  }
+}
+
+export const shows = (within, text) => within.getByText(text).first().waitFor();
+export const press = (within, name) => within.getByRole("button", { name }).first().click();
+export const goTo = (page, name) => press(page.getByRole("navigation", { name: "Pages" }), name);
+export const choose = (page, name) => press(page.getByRole("complementary"), name);
+export const panel = (page, name) => page.getByRole("region", { name, exact: true });
+
+export async function command(page, text) {
+  await page.keyboard.press("Control+\\");
+  await page.getByRole("combobox", { name: "Command" }).fill(text);
+  await page.keyboard.press("Enter");
+}
+
+export async function accessible(page) {
+  await page.evaluate(axe.source);
+  // Tiles and terminals have the colours that their programs chose.
+  const { violations } = await page.evaluate(() => window.axe.run({ exclude: [".xterm-rows", ".screen .rows"] }, { preload: false }));
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  assert.deepEqual(serious.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html + node.failureSummary).join("\n")}`), []);
+}
