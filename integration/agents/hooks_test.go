@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/lake-terminal/lake/integration/rig"
+	"github.com/lake-terminal/lake/node/agent"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -72,5 +73,12 @@ func throughHooks(t *testing.T, p provider) {
 		c.ranAlone(c.ran(api.SourceHook, succeeds, 0), c.ran(api.SourceHook, fails, 3), c.ran(api.SourceHook, noMatch, 1))
 		m.recorded(3)
 		m.storedNoSecret()
+		provider := agent.Lookup(p.name)
+		if !provider.Saved(m.Env, c.id()) || provider.Saved(m.Env, "0123456789abcdef") {
+			t.Error("Lake cannot tell which conversations it could resume")
+		}
+		if usage := agent.Usage(p.name, m.Env, c.id()); usage.State == api.UsageUnavailable {
+			t.Errorf("its usage is %s", encode(usage))
+		}
 	})
 }

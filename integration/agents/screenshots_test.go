@@ -59,8 +59,12 @@ func TestScreenshots(t *testing.T) {
 		camera.Create("--name", "watch", "--size", "132x30", "--", "env", "LAKE_HOME="+m.Home, "HOME="+m.User, "lake", "--watch")
 		m.Browse("screenshots.js", images, m.Web(), camera.Web())
 
+		// It needs the node that is installed beside it.
+		m.Lake = m.With("PATH=" + m.Dir + "/bin:" + filepath.Dir(editor) + ":/usr/bin:/bin")
 		vsix, _ := filepath.Abs("../../bin/lake.vsix")
-		m.Write(".local/share/code-server/User/settings.json", `{"workbench.startupEditor": "none", "extensions.autoCheckUpdates": false, "terminal.integrated.gpuAcceleration": "off",
+		m.Write(".local/share/code-server/Machine/settings.json", encode(rig.Fields{"lake.path": m.Bin}))
+		m.Write(".local/share/code-server/User/settings.json", `{"workbench.startupEditor": "none", "extensions.autoCheckUpdates": false, "workbench.secondarySideBar.defaultVisibility": "hidden",
+			"terminal.integrated.gpuAcceleration": "off",
 			"workbench.colorTheme": "Default Dark Modern", "chat.disableAIFeatures": true, "terminal.integrated.defaultLocation": "editor"}`)
 		m.Check(m.Command(editor, "--install-extension", vsix).Run())
 		server := m.Spawn(m.Command(editor, "--auth", "none", "--bind-addr", "127.0.0.1:8080", "--disable-telemetry", "--disable-update-check", "--disable-workspace-trust", m.project))

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"syscall"
 	"time"
 
@@ -72,7 +73,15 @@ func (w *world) attach(k keeper) (*window, func(), error) {
 }
 
 func (w *world) open(k keeper, name string) (*window, func(), error) {
-	client := w.command(k.program(), k.attach(name)...)
+	win, closeWindow, err := openWindow(w.command(k.program(), k.attach(name)...))
+	if err == nil {
+		err = errors.Join(win.exchange("", "bench>"), win.exchange("echo $((6*7))ready\r", "42ready"))
+	}
+	time.Sleep(300 * time.Millisecond) // the attach's own work is not what is measured
+	return win, closeWindow, err
+}
+
+func openWindow(client *exec.Cmd) (*window, func(), error) {
 	master, err := pty.StartWithSize(client, &pty.Winsize{Cols: cols, Rows: rows})
 	if err != nil {
 		return nil, nil, err
@@ -83,10 +92,7 @@ func (w *world) open(k keeper, name string) (*window, func(), error) {
 		_ = client.Wait()
 		_ = master.Close()
 	}
-	win := &window{master: master, seen: make([]byte, 0, 64<<20)}
-	err = errors.Join(syscall.SetNonblock(int(master.Fd()), false), win.exchange("", "bench>"), win.exchange("echo $((6*7))ready\r", "42ready"))
-	time.Sleep(300 * time.Millisecond) // the attach's own work is not what is measured
-	return win, closeWindow, err
+	return &window{master: master, seen: make([]byte, 0, 64<<20)}, closeWindow, syscall.SetNonblock(int(master.Fd()), false)
 }
 
 // exchange types, and reads until the awaited text comes.

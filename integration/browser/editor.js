@@ -10,9 +10,9 @@ await browse(
     const icon = page.getByRole("tab", { name: /^Lake/ });
     await shows(icon, /^\d$/);
     await icon.click();
-    await page.getByRole("treeitem", { name: "acme-cart-tests" }).or(page.getByText("acme-cart-tests")).first().click();
+    await page.getByText("acme-cart-tests").click();
     await shows(page, "Do you want to proceed?");
-    await page.locator(".terminal-wrapper").getByText("d detaches").waitFor({ state: "hidden" });
+    await page.getByText("attached to session").waitFor({ state: "hidden" });
     await page.screenshot({ path: `${folder}/editor.png` });
 
     await lake("--new", "--name", "just-made");
@@ -23,7 +23,7 @@ await browse(
     await page.keyboard.press("F1");
     await page.keyboard.type("Create New Terminal (With Profile)");
     await page.getByRole("option", { name: "With Profile" }).first().click();
-    await page.getByRole("option", { name: /^Lake/ }).click();
+    await page.getByRole("option", { name: "Lake" }).click();
     await until("the profile has made a session", async () => (await count()) === before + 1);
   },
   { strict: false },

@@ -50,6 +50,24 @@ func TestWatchingInATerminal(t *testing.T) {
 	equal(t, "status", terminal.Exit(), 0)
 }
 
+func TestAGuestWatchesOverSSH(t *testing.T) {
+	l := machine(t)
+	l.Create("--name", "build", "echo in-$((1+1))")
+	guest := authorized(l, listen(l), "guest", "--read-only").terminal("-t", "--", "--watch")
+	guest.Shows("in-2")
+	guest.Resize(120, 30)
+	guest.Shows("2 Grid")
+	guest.Type("\r")
+	guest.Shows("viewing session build")
+	guest.Type("\x1cd")
+	guest.Shows("2 Grid")
+	guest.Type("Ky")
+	guest.Shows("read-only")
+	guest.Type("q")
+	equal(t, "status", guest.Exit(), 0)
+	equalLists(t, "sessions", l.Labels(), "build")
+}
+
 func TestOneFrameWorksInAPipe(t *testing.T) {
 	box := machine(t)
 	box.Enter(box.Create("--name", "far").ID, `printf '\033[31mred-%s\033[m\n' 42`)

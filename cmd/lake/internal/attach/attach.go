@@ -72,8 +72,8 @@ func Run(ctx context.Context, opts Options) error {
 }
 
 // Ask lends the terminal to some views, before any session is attached to.
-func Ask(c *console.Console, ask func(*tui.Terminal) error) error {
-	c.Share()
+func Ask(ctx context.Context, c *console.Console, ask func(*tui.Terminal) error) error {
+	c.Share(ctx)
 	seized, err := c.Terminal.Seize()
 	if err != nil {
 		return err

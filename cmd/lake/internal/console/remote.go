@@ -3,6 +3,7 @@ package console
 import (
 	"bytes"
 	"context"
+	"sync/atomic"
 
 	"github.com/lake-terminal/lake/hub/lake"
 	"github.com/lake-terminal/lake/transport/api"
@@ -14,7 +15,7 @@ func Remote(ctx context.Context, login lake.Login) *Console {
 	c.Interrupts = func() <-chan struct{} { return login.Interrupt }
 	if login.Terminal {
 		c.Out, c.Err, c.OutIsTerminal = lines{login.Stdout}, lines{login.Stderr}, true
-		c.Terminal = remoteTerminal{login}
+		c.Terminal = newRemoteTerminal(ctx, login)
 		c.Interrupts = func() <-chan struct{} { return typedInterrupts(ctx, login) }
 	}
 	return c
@@ -37,10 +38,34 @@ func typedInterrupts(ctx context.Context, login lake.Login) <-chan struct{} {
 	return presses
 }
 
-type remoteTerminal struct{ login lake.Login }
+type remoteTerminal struct {
+	login   lake.Login
+	size    atomic.Pointer[api.Size]
+	resized chan api.Size
+}
 
-func (t remoteTerminal) Size() api.Size { return t.login.Size.Clamp() }
+func newRemoteTerminal(ctx context.Context, login lake.Login) *remoteTerminal {
+	t := &remoteTerminal{login: login, resized: make(chan api.Size, 1)}
+	t.size.Store(&login.Size)
+	go func() {
+		for {
+			select {
+			case size, open := <-login.Resized:
+				if !open {
+					return
+				}
+				t.size.Store(&size)
+				offer(t.resized, size)
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return t
+}
 
-func (t remoteTerminal) Seize() (Seized, error) {
-	return Seized{In: t.login.Stdin, Out: t.login.Stdout, Resized: t.login.Resized, Release: func() {}}, nil
+func (t *remoteTerminal) Size() api.Size { return t.size.Load().Clamp() }
+
+func (t *remoteTerminal) Seize() (Seized, error) {
+	return Seized{In: t.login.Stdin, Out: t.login.Stdout, Resized: t.resized, Release: func() {}}, nil
 }

@@ -1,11 +1,14 @@
 package console
 
-import "io"
+import (
+	"context"
+	"io"
+)
 
 // Share readies the terminal to be seized several times. A read cannot be called off,
 // so from here on one goroutine reads for everyone, and a key that is pressed after a
 // release reaches whoever reads next.
-func (c *Console) Share() {
+func (c *Console) Share(ctx context.Context) {
 	if _, done := c.Terminal.(shared); done {
 		return
 	}
@@ -15,7 +18,11 @@ func (c *Console) Share() {
 		for {
 			buf := make([]byte, 4096)
 			n, err := in.Read(buf)
-			if typed <- buf[:n]; err != nil {
+			select {
+			case typed <- buf[:n]:
+			case <-ctx.Done():
+			}
+			if err != nil || ctx.Err() != nil {
 				return
 			}
 		}

@@ -58,7 +58,7 @@ type (
 
 // Run returns when the person quits. It comes back, as it was, after each errand.
 func Run(ctx context.Context, opts Options) error {
-	opts.Console.Share()
+	opts.Console.Share(ctx)
 	for m := newModel(opts); ; {
 		if err := m.run(ctx); err != nil || m.errand == 0 || ctx.Err() != nil {
 			return err
