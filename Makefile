@@ -45,8 +45,11 @@ test-agents: integration/agents/node_modules integration/agents/extra/node_modul
 
 packages: $(PACKAGES) $(XTERM)
 
+# With the build's own settings, these reuse what it has compiled.
+lint: export CGO_ENABLED = 0
+lint: export GOFLAGS += -trimpath
 lint: $(GOLANGCI_LINT) $(addsuffix /node_modules,$(SCRIPTED))
-	for os in linux darwin windows; do CGO_ENABLED=0 GOOS=$$os go vet ./... || exit; done
+	for os in linux darwin windows; do GOOS=$$os go vet ./... || exit; done
 	$(GOLANGCI_LINT) run
 	for dir in $(SCRIPTED); do (cd $$dir && npm run --silent lint) || exit; done
 

@@ -45,7 +45,7 @@ var secrets = []string{
 	`level=info msg=login password=«abc» user=me`,
 	`Your new password: «hunter2»`,
 	`Server=db;Uid=me;Pwd=«abc»;Database=x`,
-	`//registry.npmjs.org/:_authToken=«abc»`,
+	`//npm.example.com/:_authToken=«abc»`,
 	`curl 'https://x.test/?a=1&access_token=«abc»&b=2'`,
 	`curl https://x.test/?key=«` + random + `»#top`,
 	`curl -d 'password=«abc»&user=me' x`,

@@ -149,7 +149,7 @@ func (a *app) transcriber(ctx context.Context, ref string) (none voice.Transcrib
 		chosen = chosen.Under(file.Voice)
 	}
 	if !chosen.Named() {
-		return none, api.Errorf(api.CodeUnsupported, `no transcriber is set up. In config.jsonc, add "voice": {"command": "whisper-cli -m MODEL -nt -f -"}, or "voice": {"endpoint": "URL"}`)
+		return none, api.Errorf(api.CodeUnsupported, `no transcriber is set up. In config.jsonc, add "voice": {"command": "whisper-cli -m MODEL -otxt -f -"}, or "voice": {"endpoint": "URL"}`)
 	}
 	return voice.Transcriber(chosen), nil
 }

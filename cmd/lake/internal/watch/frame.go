@@ -14,8 +14,12 @@ import (
 	"github.com/lake-terminal/lake/transport/api"
 )
 
-// bodyTop is the first row under the header.
-const bodyTop = 2
+const (
+	// bodyTop is the first row under the header.
+	bodyTop = 2
+	// The navigator has a screen, or a map, beside it from these widths on.
+	leastForScreen, leastForMap = 70, 120
+)
 
 func (m *model) View() tea.View {
 	view := tea.NewView(strings.Join(m.frame(), "\n"))
@@ -62,6 +66,8 @@ func (m *model) frame() []string {
 		body = m.grid()
 	case m.page == pageInbox:
 		body = m.inbox(size)
+	case m.page == pageMap && size.Cols < leastForMap:
+		body = m.detail(size)
 	default:
 		body = m.navigator(size)
 	}
@@ -109,6 +115,8 @@ func (m *model) footer() string {
 		return tui.Paint(map[bool]string{true: "1;31"}[m.remark.failed], tui.Fit(" "+m.remark.text, m.size.Cols))
 	case m.nav.Search != "":
 		return " Matching " + tui.Paint("1", tui.Safe(m.nav.Search)) + tui.Paint("2", "  Esc clears  ? help")
+	case m.page == pageMap:
+		return tui.Paint("2", " ↑↓ another session  Enter attach  1-6 pages  ? all keys  q quit")
 	case m.reads():
 		return tui.Paint("2", " ↑↓ scroll  / search  1-6 pages  ? help  q quit")
 	}
@@ -150,9 +158,9 @@ func (m *model) absentHosts() (lines []string) {
 }
 
 func (m *model) navigator(size api.Size) []string {
-	const narrowest, widest, leastForTwo = 38, 53, 70
+	const narrowest, widest = 38, 53
 	left, absent := size, m.absentHosts()
-	if size.Cols >= leastForTwo {
+	if size.Cols >= leastForScreen {
 		left.Cols = max(min(size.Cols*2/5, widest), narrowest)
 	}
 	list := m.nav.Lines(api.Size{Cols: left.Cols, Rows: max(left.Rows-len(absent), 1)})
@@ -162,24 +170,23 @@ func (m *model) navigator(size api.Size) []string {
 		}
 	}
 	if list = append(absent, list...); left == size {
-		return map[bool][]string{true: m.text(m.lines(), size), false: list}[m.page == pageMap]
+		return list
 	}
-	s, _ := m.selected()
 	right := api.Size{Cols: size.Cols - left.Cols - 2, Rows: size.Rows}
-	detail := m.describe(s)
-	if rest := (api.Size{Cols: right.Cols, Rows: right.Rows - len(detail)}); m.page == pageMap {
-		detail = append(detail, strings.Split(ansi.Hardwrap(strings.Join(safe(m.lines()), "\n"), rest.Cols, true), "\n")...)
-	} else {
-		detail = append(detail, drawScreen(m.pictures[s.Ref], rest)...)
-	}
-	return beside(box(list, left), tui.Paint("2", "│ "), box(detail, right))
+	return beside(box(list, left), tui.Paint("2", "│ "), box(m.detail(right), right))
 }
 
-func safe(lines []string) (safe []string) {
-	for _, line := range lines {
-		safe = append(safe, tui.Safe(line))
+// detail is the selected session, with its map or its screen.
+func (m *model) detail(size api.Size) []string {
+	s, _ := m.selected()
+	lines := m.describe(s)
+	if m.page != pageMap {
+		return append(lines, drawScreen(m.pictures[s.Ref], api.Size{Cols: size.Cols, Rows: size.Rows - len(lines)})...)
 	}
-	return safe
+	for _, line := range m.lines() {
+		lines = append(lines, strings.Split(ansi.Wrap(tui.Safe(line), size.Cols, ""), "\n")...)
+	}
+	return lines
 }
 
 func (m *model) describe(s api.Session) []string {
