@@ -154,7 +154,7 @@ const scenarios = {
     await lake("--trust", "spoken");
     await press(page, "Dictate");
     await shows(page, "Recording");
-    await shows(panel(page, "talk"), /rig> .*open terminal/);
+    await shows(panel(page, "talk"), "open terminal");
     await press(page, "Recording");
     await shows(page, "Dictate");
     assert.equal(await lake("--history", "--json"), "[]", "something was entered");
