@@ -70,7 +70,7 @@ func (r *roster) subagentsAtWork() bool {
 
 // Map implements api.Workspaces.
 func (n *Node) Map(ctx context.Context, ref api.SessionRef) (api.AgentMap, error) {
-	n.catchUp(ctx)
+	n.catchUp(ctx, flushWait)
 	t, err := n.resolve(ctx, ref.Session)
 	if err != nil {
 		return api.AgentMap{}, err

@@ -69,7 +69,7 @@ func (n *Node) inheritDriver(who api.Attribution) api.Attribution {
 
 // Explain implements api.Agents.
 func (n *Node) Explain(ctx context.Context, req api.ExplainRequest) (api.Explanation, error) {
-	n.catchUp(ctx)
+	n.catchUp(ctx, drainWait)
 	var result api.Explanation
 	var found bool
 	command, err := read(ctx, n, func() (command api.Command, err error) {

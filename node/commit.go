@@ -17,8 +17,10 @@ const (
 	maxWaiting = 20_000
 	// retryWait is the pause after a commit that failed.
 	retryWait = 200 * time.Millisecond
-	// flushWait is how long a reader waits to see what was queued before it.
+	// flushWait is how long a request waits for what was queued before it.
 	flushWait = 250 * time.Millisecond
+	// drainWait is the same for one whose whole answer is those rows.
+	drainWait = 30 * time.Second
 )
 
 // writer commits changes in order and in groups. Whatever stops it (a lock, a
@@ -83,11 +85,13 @@ func (w *writer) awaitRoom(ctx context.Context) {
 }
 
 // flush waits a moment for what is queued, unless commits are failing.
-func (w *writer) flush(ctx context.Context) {
+func (w *writer) flush(ctx context.Context) { w.flushWithin(ctx, flushWait) }
+
+func (w *writer) flushWithin(ctx context.Context, limit time.Duration) {
 	w.mu.Lock()
 	target := w.done + len(w.waiting)
 	w.mu.Unlock()
-	ctx, cancel := context.WithTimeout(ctx, flushWait)
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	w.await(ctx, func() bool { return w.done >= target || w.stuck })
 }

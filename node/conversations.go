@@ -112,11 +112,11 @@ func (n *Node) drainSpool() {
 }
 
 // catchUp lets a reader see all that has been reported.
-func (n *Node) catchUp(ctx context.Context) {
+func (n *Node) catchUp(ctx context.Context, limit time.Duration) {
 	n.hooks.mu.Lock()
 	n.drainSpool()
 	n.hooks.mu.Unlock()
-	n.writer.flush(ctx)
+	n.writer.flushWithin(ctx, limit)
 }
 
 func (n *Node) observe(o api.Observation) {

@@ -11,7 +11,7 @@ import (
 // pin turns an optional reference into a session's id, and lets what is queued
 // be committed before it is read.
 func (n *Node) pin(ctx context.Context, ref *string) error {
-	n.catchUp(ctx)
+	n.catchUp(ctx, drainWait)
 	if *ref == "" {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (n *Node) pin(ctx context.Context, ref *string) error {
 func (n *Node) History(ctx context.Context, req api.HistoryRequest) ([]api.Command, error) {
 	// A runner's sessions are known only by the ids in its commands.
 	if req.Runners != "" {
-		n.catchUp(ctx)
+		n.catchUp(ctx, drainWait)
 	} else if err := n.pin(ctx, &req.Session); err != nil {
 		return nil, err
 	}

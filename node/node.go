@@ -118,7 +118,7 @@ func (n *Node) Close(restarting bool) {
 // Status implements api.Reporter.
 func (n *Node) Status(ctx context.Context, _ api.StatusRequest) (api.Status, error) {
 	// The cursor comes first, so that no change can fall between the two.
-	n.catchUp(ctx)
+	n.catchUp(ctx, flushWait)
 	cursor, err := read(ctx, n, func() (string, error) { return n.store.Cursor(ctx) })
 	if err != nil {
 		return api.Status{}, err

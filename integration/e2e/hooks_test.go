@@ -10,8 +10,10 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/lake-terminal/lake/integration/rig"
+	"github.com/lake-terminal/lake/node/spool"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -201,4 +203,16 @@ func TestCodexsDaemonNeverPutsCommandsInTheFirstSession(t *testing.T) {
 	if len(commands) != 1 || commands[0].SessionID == first || l.Session(first).Agent != nil {
 		t.Errorf("the first session is %+v, and the commands are %+v", l.Session(first), commands)
 	}
+}
+
+func TestTheHistoryWaitsForABacklog(t *testing.T) {
+	l := machine(t)
+	const runs = 400
+	for i := range runs {
+		l.Check(spool.Write(l.Home+"/spool", api.Observation{
+			Kind: api.ObservedRun, Time: time.Now().Add(time.Duration(i)), Observer: api.ProcessID{PID: i + 1},
+			Calls: []api.ShellCall{{Phase: api.CallFinished, Text: "true", ExitCode: new(0)}},
+		}))
+	}
+	equal(t, "rows", len(l.History("--limit", "1000")), runs)
 }

@@ -2,6 +2,7 @@ package qualify
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -16,6 +17,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/lake-terminal/lake/node/agent"
 	"github.com/lake-terminal/lake/pty/shell"
@@ -61,16 +63,26 @@ func Synthetic(ctx context.Context, opts Options) (rows []Row, err error) {
 			return nil, err
 		}
 	}
-	var history []api.Command
-	text, err := s.lake(ctx, "--history", "--json", "--limit", "10000")
-	if err = cmp.Or(err, json.Unmarshal(text, &history)); err != nil {
-		return nil, err
+	// A holder's last records may still be on their way, so a failure counts only once
+	// the history has stopped changing.
+	for before := []byte(nil); ; time.Sleep(settleWait) {
+		var history []api.Command
+		text, err := s.lake(ctx, "--history", "--json", "--limit", "10000")
+		if err = cmp.Or(err, json.Unmarshal(text, &history)); err != nil {
+			return nil, err
+		}
+		rows = nil
+		for _, a := range actors {
+			rows = append(rows, a.judge(history))
+		}
+		if Failures(rows) == 0 || bytes.Equal(text, before) {
+			return rows, nil
+		}
+		before = text
 	}
-	for _, a := range actors {
-		rows = append(rows, a.judge(history))
-	}
-	return rows, nil
 }
+
+const settleWait = time.Second
 
 func newStage(lake string) (*stage, error) {
 	if runtime.GOOS == "windows" {
