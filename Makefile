@@ -12,7 +12,9 @@ SCRIPTED := hub/web integration/xterm integration/mcpclient integration/browser 
 PACKAGES := $(addsuffix /node_modules,$(SCRIPTED) integration/agents integration/vite)
 XTERM := hub/web/static/xterm
 
-.PHONY: run build xterm test test-agents vsix screenshots packages lint bench install
+CONDA := .tools/conda
+
+.PHONY: run build xterm tools release test test-agents vsix screenshots packages lint bench install
 
 run: build
 	@unset MAKEFLAGS MAKELEVEL MFLAGS MAKE_TERMOUT MAKE_TERMERR; PATH="$(CURDIR)/bin:$$PATH" bin/lake
@@ -51,6 +53,7 @@ lint: export GOFLAGS += -trimpath
 lint: $(GOLANGCI_LINT) $(addsuffix /node_modules,$(SCRIPTED))
 	for os in linux darwin windows; do GOOS=$$os go vet ./... || exit; done
 	$(GOLANGCI_LINT) run
+	PATH="$(CURDIR)/$(CONDA)/bin:$$PATH" actionlint
 	for dir in $(SCRIPTED); do (cd $$dir && npm run --silent lint) || exit; done
 
 bench: build integration/browser/node_modules
@@ -61,6 +64,15 @@ install: build
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
 	cp bin/lake '$(DESTDIR)$(PREFIX)/bin/.lake.new'
 	mv -f '$(DESTDIR)$(PREFIX)/bin/.lake.new' '$(DESTDIR)$(PREFIX)/bin/lake'
+
+# Archives, packages and checksums go to dist/. Without a tag, the version is a snapshot's.
+release: xterm
+	PATH="$(CURDIR)/$(CONDA)/bin:$$PATH" goreleaser release --clean --skip=publish,announce $(if $(shell git tag --points-at HEAD),,--snapshot)
+
+# These are not in Debian. Any that is on PATH serves as well.
+tools: $(CONDA)
+$(CONDA):
+	micromamba create --quiet --yes --prefix '$(CURDIR)/$@' --override-channels --channel conda-forge actionlint goreleaser powershell
 
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(lastword $(subst -, ,$@))

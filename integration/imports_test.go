@@ -59,7 +59,7 @@ func TestFoldersImportOnlyWhatTheyMay(t *testing.T) {
 		}
 		dir := strings.TrimPrefix(filepath.ToSlash(filepath.Dir(path)), "../")
 		for _, spec := range file.Imports {
-			if imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module); ours {
+			if imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module); ours && (imported != "integration/rig" || !strings.HasSuffix(path, "_test.go")) {
 				if checked++; !permitted(dir, imported) {
 					t.Errorf("%s may not import %s", path, imported)
 				}

@@ -7,8 +7,8 @@ cd "$(dirname "$0")/.." || exit
 missing=
 for tool in bash zsh fish dash git less vim htop tmux python3 sqlite3 setsid unshare ip \
 	ssh ssh-agent ssh-add ssh-keygen scp /usr/sbin/sshd /usr/sbin/nft dbus-daemon \
-	chromium espeak-ng pocketsphinx_continuous node npm; do
-	command -v "$tool" >/dev/null 2>&1 || missing="$missing $tool"
+	chromium espeak-ng pocketsphinx_continuous node npm xdg-open gio man systemd-analyze dpkg pwsh goreleaser; do
+	command -v "$tool" >/dev/null 2>&1 || [ -x ".tools/conda/bin/$tool" ] || missing="$missing $tool"
 done
 
 if command -v npm >/dev/null 2>&1; then

@@ -120,8 +120,12 @@ func (n *Node) catchUp(ctx context.Context, limit time.Duration) {
 }
 
 func (n *Node) observe(o api.Observation) {
-	if o.Time = o.Time.Truncate(time.Millisecond); o.Kind == api.ObservedRun {
+	switch o.Time = o.Time.Truncate(time.Millisecond); o.Kind {
+	case api.ObservedRun:
 		n.observeRun(o)
+		return
+	case api.ObservedShell:
+		n.observeShell(o)
 		return
 	}
 	c := n.conversationFor(o)

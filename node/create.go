@@ -27,7 +27,10 @@ func ownProcesses() []proctree.Signature {
 
 // spared may be started from inside a session, but serve more than that session,
 // so a kill leaves them and all that is under them.
-func spared() []proctree.Signature { return append(ownProcesses(), agent.Daemons()...) }
+func spared() []proctree.Signature {
+	tmuxServer := proctree.Signature{Program: "tmux", Args: []string{holder.PaneMode}}
+	return append(append(ownProcesses(), tmuxServer), agent.Daemons()...)
+}
 
 // Create implements api.Sessions.
 func (n *Node) Create(ctx context.Context, req api.CreateRequest) (api.Session, error) {
@@ -88,7 +91,7 @@ func (n *Node) plan(ctx context.Context, req api.CreateRequest) (holder.Spec, er
 	id := newID()
 	spec := holder.Spec{
 		Session: api.Session{
-			ID: id, Backend: api.BackendNative, Size: req.Size.Clamp(), CreatedAt: now(),
+			ID: id, Size: req.Size.Clamp(), CreatedAt: now(),
 			Initiator: api.InitiatorHuman,
 		},
 		Dir: n.Layout.Session(id), Umask: req.Umask, Login: req.Login || settings.LoginShell, Bare: req.Bare,
@@ -106,7 +109,10 @@ func (n *Node) plan(ctx context.Context, req api.CreateRequest) (holder.Spec, er
 	if caller.Remote || len(env) == 0 {
 		env, spec.Login, spec.Umask = loginEnvironment(env), true, new(0o022)
 	}
-	if err := cmp.Or(checkRequest(req), n.inherit(ctx, &req, &spec, &env)); err != nil {
+	if err := n.inherit(ctx, &req, &spec, &env); err != nil {
+		return spec, err
+	}
+	if err := chooseBackend(&spec, cmp.Or(req.Backend, settings.Backend), env); err != nil {
 		return spec, err
 	}
 	if req.Name != "" {
@@ -115,7 +121,7 @@ func (n *Node) plan(ctx context.Context, req api.CreateRequest) (holder.Spec, er
 		}
 		spec.Session.Name = &req.Name
 	}
-	if spec.Session.Cwd, err = checkDir(cmp.Or(req.Cwd, env.get("HOME"), "/"), env); err != nil {
+	if spec.Session.Cwd, err = checkDir(cmp.Or(req.Cwd, env.home(), "/"), env); err != nil {
 		return spec, err
 	}
 	if spec.Session.Shell, err = env.findShell(cmp.Or(req.Shell, settings.Shell), spec.Session.Cwd); err != nil {
@@ -128,20 +134,13 @@ func (n *Node) plan(ctx context.Context, req api.CreateRequest) (holder.Spec, er
 	return spec, checkFirstCommand(req.Command, spec.Session.Shell)
 }
 
-func checkRequest(req api.CreateRequest) error {
-	if req.Backend != "" && req.Backend != api.BackendNative {
-		return api.Errorf(api.CodeInvalid, "this Lake has no backend %.40q. Use --backend native", req.Backend)
-	}
-	return nil
-}
-
 func checkFirstCommand(command api.CommandLine, path string) error {
 	if command.IsZero() {
 		return nil
 	}
 	dialect := shell.DialectOf(path)
 	if dialect == shell.Other {
-		return api.Errorf(api.CodeInvalid, "Lake cannot run a command in %s, which it has no integration for. Add --shell bash, zsh, fish or sh", path)
+		return api.Errorf(api.CodeInvalid, "Lake cannot run a command in %s, which it has no integration for. Add --shell bash, zsh, fish, sh or pwsh", path)
 	}
 	return holder.CheckCommand(dialect.Text(command))
 }
@@ -178,6 +177,9 @@ func (n *Node) inherit(ctx context.Context, req *api.CreateRequest, spec *holder
 		}
 	}
 	req.Shell = cmp.Or(req.Shell, old.Shell)
+	if !observed(old) {
+		req.Backend = cmp.Or(req.Backend, old.Backend)
+	}
 	if old.Agent != nil && old.Agent.Resident && agent.Lookup(old.Agent.Provider) != nil && req.Command.IsZero() {
 		more, err := n.resumeAgent(ctx, req, spec, old)
 		if note += more; err != nil {
@@ -204,7 +206,7 @@ func nearestDir(dir string) string {
 
 func checkDir(dir string, env environment) (string, error) {
 	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(env.get("HOME"), withoutTilde(dir))
+		dir = filepath.Join(env.home(), withoutTilde(dir))
 	}
 	info, err := os.Stat(dir)
 	if path, ok := errors.AsType[*fs.PathError](err); ok {

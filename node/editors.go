@@ -46,7 +46,7 @@ func (n *Node) observeChild(p, editor api.Process, onTerminal bool, settings con
 	scene := agent.Scene{Env: proctree.Environ(p.PID), Ancestors: []api.Process{p, editor}, Custom: settings.Agents}
 	who := agent.Resolve(scene)
 	// Another user's process is for that user's node.
-	if environment(scene.Env).get("HOME") != os.Getenv("HOME") || p.Name == "lake" || !onTerminal && who.Process.PID != p.PID {
+	if environment(scene.Env).home() != environment(os.Environ()).home() || p.Name == "lake" || !onTerminal && who.Process.PID != p.PID {
 		return
 	}
 	args := p.Args

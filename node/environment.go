@@ -4,55 +4,27 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"os/user"
+	"os/exec"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/lake-terminal/lake/node/home"
+	"github.com/lake-terminal/lake/pty/environ"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
-// environment is a list of NAME=value, for a new shell.
+// environment is that of a new shell.
 type environment []string
 
-func (e environment) get(name string) string {
-	for _, entry := range slices.Backward(e) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
-func (e *environment) unset(names ...string) {
-	*e = slices.DeleteFunc(slices.Clone(*e), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(names, name)
-	})
-}
-
-func (e *environment) set(name, value string) {
-	e.unset(name)
-	*e = append(*e, name+"="+value)
-}
-
-const systemPath = "/usr/local/bin:/usr/bin:/bin"
+func (e environment) get(name string) string  { return environ.List(e).Get(name) }
+func (e environment) home() string            { return environ.List(e).Home() }
+func (e *environment) unset(names ...string)  { *e = environment(environ.List(*e).Without(names...)) }
+func (e *environment) set(name, value string) { *e = environment(environ.List(*e).With(name, value)) }
 
 // loginEnvironment is what a login on this machine starts with, plus the
 // caller's terminal type and locale.
 func loginEnvironment(caller environment) environment {
-	dir, _ := os.UserHomeDir()
-	env := environment{"HOME=" + dir, "PATH=" + systemPath, "SHELL=" + cmp.Or(accountShell(), os.Getenv("SHELL"), "/bin/sh")}
-	if account, err := user.Current(); err == nil {
-		env = append(env, "USER="+account.Username, "LOGNAME="+account.Username)
-	}
-	for _, name := range []string{"LANG", "XDG_RUNTIME_DIR"} {
-		if value := os.Getenv(name); value != "" {
-			env.set(name, value)
-		}
-	}
+	env := accountEnvironment()
 	for _, entry := range caller {
 		if name, value, _ := strings.Cut(entry, "="); api.DescribesTerminal(entry) {
 			env.set(name, value)
@@ -61,41 +33,37 @@ func loginEnvironment(caller environment) environment {
 	return env
 }
 
-// accountShell is the user's shell in /etc/passwd, if it is one to log in to.
-func accountShell() string {
-	accounts, _ := os.ReadFile("/etc/passwd") // other directories of users go by $SHELL
-	for line := range strings.Lines(string(accounts)) {
-		fields := strings.Split(strings.TrimSpace(line), ":")
-		if len(fields) == 7 && fields[2] == strconv.Itoa(os.Getuid()) && !slices.Contains([]string{"nologin", "false"}, filepath.Base(fields[6])) {
-			return fields[6]
-		}
-	}
-	return ""
-}
-
 // findShell looks a shell up as the caller would. With none asked for, it takes
 // the first of the usual ones that is there.
 func (e environment) findShell(asked, cwd string) (string, error) {
 	choices := []string{asked}
 	if asked == "" {
-		choices = []string{e.get("SHELL"), accountShell(), "/bin/sh"}
+		choices = e.usualShells()
 	}
 	for _, name := range choices {
-		dirs := filepath.SplitList(cmp.Or(e.get("PATH"), systemPath))
-		if strings.ContainsRune(name, filepath.Separator) {
-			dirs = []string{""}
-		}
-		for _, dir := range dirs {
-			path := filepath.Join(dir, name)
-			if !filepath.IsAbs(path) {
-				path = filepath.Join(cwd, path)
-			}
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
-				return path, nil
-			}
+		if path := e.findProgram(name, cwd); path != "" {
+			return path, nil
 		}
 	}
-	return "", api.Errorf(api.CodeInvalid, "no shell %q was found. Give --shell a program on PATH, or a full path", cmp.Or(asked, "/bin/sh"))
+	return "", api.Errorf(api.CodeInvalid, "no shell %q was found. Give --shell a program on PATH, or a full path", choices[len(choices)-1])
+}
+
+// findProgram gives "" if there is none.
+func (e environment) findProgram(name, cwd string) string {
+	dirs := filepath.SplitList(cmp.Or(e.get("PATH"), systemPath))
+	if filepath.Base(name) != name {
+		dirs = []string{""}
+	}
+	for _, dir := range dirs {
+		path := filepath.Join(dir, name)
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(cwd, path)
+		}
+		if path, err := exec.LookPath(path); err == nil {
+			return path
+		}
+	}
+	return ""
 }
 
 // forSession drops what describes the caller's own terminal, and adds Lake's part.

@@ -24,6 +24,8 @@ type entry struct {
 	queued int64
 	// location is that of its directory. Only follow uses it.
 	location workspace.Location
+	// typed is the latest command of a shell outside Lake. It is under the hooks' lock.
+	typed api.Command
 
 	// Under the node's lock.
 	state     holder.State

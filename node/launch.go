@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +28,9 @@ func callersEnvironment(ctx context.Context, given []string) environment {
 	}
 	const mark, wait = "\x01lake-path\x01", 5 * time.Second
 	env := loginEnvironment(given)
+	if runtime.GOOS == "windows" {
+		return env
+	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, env.get("SHELL"), "-l", "-i", "-c", "printf '"+mark+"'; printenv PATH")
@@ -76,7 +80,7 @@ func (n *Node) Launch(ctx context.Context, req api.LaunchRequest) (launched api.
 	dialect := shell.DialectOf(create.Shell)
 	text := dialect.Text(api.CommandLine{Args: slices.Concat(words, req.Args)})
 	if req.Prompt != "" {
-		text += " " + strings.Join(provider.Prompt, " ") + ` "$` + agent.PromptVariable + `"`
+		text += " " + strings.Join(provider.Prompt, " ") + " " + dialect.Variable(agent.PromptVariable)
 	}
 
 	err = n.workspaces.Prepare(ctx, req, func(p workspace.Prepared) (err error) {

@@ -49,8 +49,9 @@ type Node struct {
 	store  *store.Store
 	writer *writer
 
-	hooks      hooks
-	workspaces *workspace.Manager
+	hooks        hooks
+	workspaces   *workspace.Manager
+	capabilities capabilities
 
 	// ctx ends when the node closes.
 	ctx   context.Context
@@ -127,10 +128,7 @@ func (n *Node) Status(ctx context.Context, _ api.StatusRequest) (api.Status, err
 	if err != nil {
 		return api.Status{}, err
 	}
-	capabilities := []string{"ssh"}
-	if runtime.GOOS != "windows" {
-		capabilities = append(capabilities, api.BackendNative)
-	}
+	capabilities := n.capabilities.get()
 	if to := n.settings().Notifications; to.Command != "" || to.Webhook != "" {
 		capabilities = append(capabilities, api.CapabilityNotify)
 	}

@@ -127,8 +127,7 @@ func (n *Node) observeRun(o api.Observation) {
 		return
 	}
 	call := o.Calls[0]
-	// The id follows from the process, so that a repeat finds the same session.
-	id := idFrom(digest(4, o.BootID, fmt.Sprint(o.Observer)))
+	id := ProcessSession(o.BootID, o.Observer)
 	row, stored, _ := n.store.Session(n.ctx, id)
 	n.mu.Lock()
 	if e := n.sessions[id]; e != nil {
@@ -149,6 +148,12 @@ func (n *Node) observeRun(o api.Observation) {
 		n.finishCall(&command, api.CommandFinished, call.ExitCode, o.Time)
 		n.endObserved(id, o.Time, call.ExitCode)
 	}
+}
+
+// ProcessSession gives the id of the session that stands for a process. It follows from
+// the process, so that a repeat finds the same session.
+func ProcessSession(bootID string, process api.ProcessID) string {
+	return idFrom(digest(4, bootID, fmt.Sprint(process)))
 }
 
 // idFrom gives eight hexadecimal digits the shape of an id.

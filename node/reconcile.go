@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"os"
 
 	"github.com/lake-terminal/lake/pty/holder"
 	"github.com/lake-terminal/lake/pty/proctree"
@@ -53,13 +52,11 @@ func (n *Node) reconcile(ctx context.Context) error {
 // adoptStrays follows the holders that have a folder but are not known to be
 // live: the database was lost, or a node died while starting or ending them.
 func (n *Node) adoptStrays(ctx context.Context) (adopted []*entry) {
-	folders, _ := os.ReadDir(n.Layout.Run) // with no folder there are no strays
-	for _, folder := range folders {
-		id := folder.Name()
+	for _, id := range n.Layout.Sessions() {
 		n.mu.Lock()
 		known := n.sessions[id] != nil || n.creating[id] != nil
 		n.mu.Unlock()
-		if known || !api.IsSessionID(id) {
+		if known {
 			continue
 		}
 		state := holder.State{Session: api.Session{ID: id}}

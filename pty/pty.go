@@ -5,6 +5,7 @@
 package pty
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/lake-terminal/lake/transport/api"
@@ -12,13 +13,13 @@ import (
 
 // Program is what to run on a new terminal.
 type Program struct {
-	Path string
+	Path string `json:"path"`
 	// Args includes the program's own name.
-	Args  []string
-	Env   []string
-	Dir   string
-	Umask *int
-	Size  api.Size
+	Args  api.Words `json:"args"`
+	Env   api.Words `json:"env"`
+	Dir   string    `json:"dir"`
+	Umask *int      `json:"umask"`
+	Size  api.Size  `json:"size"`
 }
 
 // Terminal is the keeper's end of a running program's terminal.
@@ -35,8 +36,13 @@ type Terminal interface {
 	io.Closer
 
 	PID() int
-	// Wait gives the program's exit status, or 128 plus the signal that ended it.
-	Wait() int
+	// Keeper is the process of Lake's that the program and its orphans are under.
+	Keeper() int
+	// Terminate ends all that the system counts as the program's, where it keeps count.
+	Terminate()
+	// Wait gives the program's exit status, or 128 plus the signal that ended it. It is
+	// nil if that was not seen.
+	Wait() *int
 	// Foreground is the process group that has the terminal, or 0 if unknown.
 	Foreground() int
 	Discipline() Discipline
@@ -44,6 +50,31 @@ type Terminal interface {
 	Unread() int
 	// Device identifies the terminal to the processes on it, as DeviceOf does.
 	Device() uint64
+}
+
+// Shared is a terminal that another program shows too. That one answers queries, and
+// may change the size.
+type Shared interface {
+	// Resized gives the size, if it is no longer what was last set or told.
+	Resized() (api.Size, bool)
+}
+
+// Tmux says how to run a program in a tmux server.
+type Tmux struct {
+	// Path is tmux's, and Env is for a server that has to be started.
+	Path string
+	Env  []string
+	// Session is the name to give it there.
+	Session string
+	// Dir is a private folder for sockets.
+	Dir string
+	// Pane and Pipe are commands that call RunPane and PassPipe with one more argument.
+	Pane, Pipe []string
+}
+
+func errNoPTY(cause error) error {
+	return &api.Error{Code: api.CodeUnsupported, Detail: api.DetailNoPTY,
+		Message: fmt.Sprintf("no pseudo-terminal is to be had (%v). End some sessions, or run a command without one: lake --run CMD", cause)}
 }
 
 // Discipline is how the terminal treats what is typed.

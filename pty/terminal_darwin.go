@@ -12,3 +12,11 @@ const (
 func adoptOrphans() error { return nil }
 
 func modesOf(fd int) (*unix.Termios, error) { return unix.IoctlGetTermios(fd, unix.TIOCGETA) }
+
+// holdOutput stops or restarts a program's output, as Ctrl-S and Ctrl-Q do.
+func holdOutput(fd int, held bool) error {
+	if held {
+		return unix.IoctlSetInt(fd, unix.TIOCSTOP, 0)
+	}
+	return unix.IoctlSetInt(fd, unix.TIOCSTART, 0)
+}

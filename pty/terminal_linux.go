@@ -23,3 +23,11 @@ func modesOf(fd int) (*unix.Termios, error) {
 	}
 	return &modes, nil
 }
+
+// holdOutput stops or restarts a program's output, as Ctrl-S and Ctrl-Q do.
+func holdOutput(fd int, held bool) error {
+	if held {
+		return unix.IoctlSetInt(fd, unix.TCXONC, unix.TCOOFF)
+	}
+	return unix.IoctlSetInt(fd, unix.TCXONC, unix.TCOON)
+}

@@ -4,10 +4,8 @@ package pty
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"syscall"
 	"time"
 
@@ -27,10 +25,7 @@ type terminal struct {
 	raw    syscall.RawConn
 	// The program's end stays open here, to ask how much input is unread.
 	slave *os.File
-	pid   int
-
-	exited chan struct{}
-	status int // set before exited closes
+	*child
 
 	// Used by the one reader.
 	into      []byte
@@ -39,15 +34,27 @@ type terminal struct {
 	afterExit int
 }
 
+// Backend is the name of this system's own backend.
+const Backend = api.BackendNative
+
+// Probe tells why no terminal can be had, if none can.
+func Probe() error {
+	master, slave, err := open()
+	if err != nil {
+		return errNoPTY(err)
+	}
+	return errors.Join(slave.Close(), master.Close())
+}
+
 // Start runs a program on a new terminal. From then on this process adopts the
 // program's orphans and reaps every child that it has, so it must be a process
 // that does nothing else.
 func Start(p Program) (Terminal, error) {
 	master, slave, err := open()
 	if err != nil {
-		return nil, fmt.Errorf("cannot open a pseudo-terminal: %w. End some sessions, or raise the system's limit", err)
+		return nil, errNoPTY(err)
 	}
-	t := &terminal{master: master, slave: slave, exited: make(chan struct{})}
+	t := &terminal{master: master, slave: slave}
 	t.fill = t.fillFrom // bound once, so that reading allocates nothing
 	if err := t.start(p); err != nil {
 		return nil, errors.Join(err, t.Close())
@@ -75,63 +82,13 @@ func (t *terminal) start(p Program) (err error) {
 	if t.raw, err = t.master.SyscallConn(); err != nil {
 		return err
 	}
-	if err := errors.Join(t.Resize(p.Size), t.control(eraseWholeCharacters), adoptOrphans()); err != nil {
+	if err := errors.Join(t.Resize(p.Size), t.control(eraseWholeCharacters)); err != nil {
 		return err
 	}
-	deaths := make(chan os.Signal, 1)
-	signal.Notify(deaths, unix.SIGCHLD)
-	if p.Umask != nil {
-		defer unix.Umask(unix.Umask(*p.Umask))
-	}
-	tty := t.slave.Fd()
-	t.pid, err = syscall.ForkExec(p.Path, p.Args, &syscall.ProcAttr{
-		Dir: p.Dir, Env: p.Env, Files: []uintptr{tty, tty, tty},
-		Sys: &syscall.SysProcAttr{Setsid: true, Setctty: true},
-	})
-	if err != nil {
-		return fmt.Errorf("cannot start %s in %s: %w. Choose another with --shell or --cwd", p.Path, p.Dir, err)
-	}
-	go t.reap(deaths)
-	return nil
-}
-
-func eraseWholeCharacters(fd int) error {
-	modes, err := modesOf(fd)
-	if err != nil {
-		return err
-	}
-	modes.Iflag |= unix.IUTF8
-	return unix.IoctlSetTermios(fd, setTermios, modes)
-}
-
-func (t *terminal) reap(deaths <-chan os.Signal) {
-	pending := t.pid
-	for range deaths {
-		for {
-			var status unix.WaitStatus
-			pid, err := unix.Wait4(-1, &status, unix.WNOHANG, nil)
-			if errors.Is(err, unix.EINTR) {
-				continue
-			}
-			if pid <= 0 {
-				break
-			}
-			if pid == pending {
-				pending = 0
-				t.finish(status)
-			}
-		}
-	}
-}
-
-func (t *terminal) finish(status unix.WaitStatus) {
-	t.status = status.ExitStatus()
-	if status.Signaled() {
-		t.status = 128 + int(status.Signal())
-	}
-	close(t.exited)
 	// This wakes the reader. It fails only if the terminal is closed already.
-	_ = t.master.SetReadDeadline(time.Unix(1, 0))
+	wake := func() { _ = t.master.SetReadDeadline(time.Unix(1, 0)) }
+	t.child, err = spawn(p, t.slave.Fd(), &syscall.SysProcAttr{Setsid: true, Setctty: true}, wake)
+	return err
 }
 
 func (t *terminal) Read(p []byte) (int, error) {
@@ -186,18 +143,20 @@ func (t *terminal) control(do func(fd int) error) (err error) {
 }
 
 func (t *terminal) Resize(size api.Size) error {
-	return t.control(func(fd int) error {
-		return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(size.Cols), Row: uint16(size.Rows)})
-	})
+	return t.control(func(fd int) error { return setSize(fd, size) })
 }
 
 func (t *terminal) Close() error { return errors.Join(t.slave.Close(), t.master.Close()) }
 
 func (t *terminal) PID() int { return t.pid }
 
-func (t *terminal) Wait() int {
+func (*terminal) Keeper() int { return os.Getpid() }
+
+func (*terminal) Terminate() {}
+
+func (t *terminal) Wait() *int {
 	<-t.exited
-	return t.status
+	return &t.status
 }
 
 func (t *terminal) Foreground() (group int) {
@@ -210,38 +169,12 @@ func (t *terminal) Foreground() (group int) {
 
 func (t *terminal) Discipline() (d Discipline) {
 	_ = t.control(func(fd int) error {
-		modes, err := modesOf(fd)
-		if err == nil {
-			d = Discipline{
-				Canonical: modes.Lflag&unix.ICANON != 0, Echo: modes.Lflag&unix.ECHO != 0, MaxLine: maxLine,
-				Erase: modes.Cc[unix.VERASE], EraseWord: modes.Cc[unix.VWERASE],
-				EraseLine: modes.Cc[unix.VKILL], Interrupt: modes.Cc[unix.VINTR],
-			}
-		}
-		return err
+		d = disciplineOf(fd)
+		return nil
 	})
 	return d
 }
 
-func (t *terminal) Unread() int {
-	fd := int(t.slave.Fd())
-	// Linux hands typed bytes over in the background; polling makes it finish.
-	_, _ = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
-	n, _ := unix.IoctlGetInt(fd, countUnread)
-	return n
-}
+func (t *terminal) Unread() int { return unreadIn(int(t.slave.Fd())) }
 
 func (t *terminal) Device() uint64 { return DeviceOf(t.slave) }
-
-// DeviceOf identifies the terminal that f is open on, or gives 0.
-func DeviceOf(f *os.File) uint64 {
-	info, err := f.Stat()
-	if err != nil || info.Mode()&os.ModeCharDevice == 0 {
-		return 0
-	}
-	stat, ok := info.Sys().(*syscall.Stat_t)
-	if !ok {
-		return 0
-	}
-	return uint64(stat.Rdev) //nolint:unconvert // narrower on macOS
-}

@@ -98,6 +98,16 @@ func verify(ctx context.Context, path string) error {
 	return inspect(ctx, path, "integrity_check")
 }
 
+// Check reads a database that a node may have open, and changes nothing. Full compares
+// each index with its table too.
+func Check(ctx context.Context, path string, full bool) error {
+	check := "quick_check"
+	if full {
+		check = "integrity_check"
+	}
+	return (&Store{path: path}).explain(inspect(ctx, path, check))
+}
+
 // inspect uses a read-only connection, since closing any other kind would copy
 // the log into a file that may not be ours to change.
 func inspect(ctx context.Context, path, check string) error {

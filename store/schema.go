@@ -8,7 +8,7 @@ import (
 
 // migrations are the schema's history. The nth takes a file from user_version
 // n-1 to n. A released one is never edited.
-func migrations() []string { return []string{schema1} }
+func migrations() []string { return []string{schema1, schema2} }
 
 // Times are Unix nanoseconds. There are no foreign keys: commands and events
 // outlive their session's row, and salvage keeps whichever rows it can read.
@@ -157,6 +157,16 @@ CREATE TABLE attributions (
 CREATE TRIGGER command_purged AFTER DELETE ON commands BEGIN DELETE FROM attributions WHERE id = old.id; END;
 CREATE TRIGGER session_purged AFTER DELETE ON sessions BEGIN DELETE FROM attributions WHERE id = old.id; END;
 `
+
+const schema2 = `
+CREATE TABLE used_links (
+	nonce      TEXT PRIMARY KEY,
+	expires_at INTEGER NOT NULL
+) STRICT;
+`
+
+// Version is the schema that this program writes.
+func Version() int { return len(migrations()) }
 
 func userVersion(ctx context.Context, q querier) (version int, err error) {
 	err = q.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&version)

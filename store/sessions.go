@@ -130,7 +130,7 @@ func (s *Store) Archived(ctx context.Context) ([]string, error) {
 // EndedByReboot gives the ids of the terminals that were lost in the boot before this
 // one, or are about to be found so, and that have not been resumed.
 func (s *Store) EndedByReboot(ctx context.Context, bootID string) ([]string, error) {
-	return selectAll(ctx, s, scanString, `SELECT id FROM sessions WHERE backend = ?1 AND state <> ?2 AND NOT killed
+	return selectAll(ctx, s, scanString, `SELECT id FROM sessions WHERE backend NOT IN (?1, ?4) AND state <> ?2 AND NOT killed
 		AND boot_id = (SELECT boot_id FROM sessions WHERE boot_id <> ?3 ORDER BY created_at DESC LIMIT 1)
-		AND id NOT IN (SELECT resumed_from FROM sessions WHERE resumed_from IS NOT NULL)`, api.BackendNative, api.SessionExited, bootID)
+		AND id NOT IN (SELECT resumed_from FROM sessions WHERE resumed_from IS NOT NULL)`, api.BackendProcess, api.SessionExited, bootID, api.BackendHook)
 }

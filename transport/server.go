@@ -111,7 +111,7 @@ func (s *Server) dispatch(ctx context.Context, channel string, req request, stre
 		return route.serve(ctx, s, req.Args, stream)
 	}
 	return api.Errorf(api.CodeUnsupported,
-		"the other side runs Lake %s, which has no %q. Upgrade it; a session keeps the version that started it", Version, req.Op)
+		"the other side runs Lake %s, which has no %q. Upgrade it; a session keeps the version that started it", Self().Version, req.Op)
 }
 
 // acceptRetry is the pause after a failed accept, which is usually a shortage

@@ -1,8 +1,11 @@
 package transport
 
 import (
+	"cmp"
 	"runtime/debug"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -11,10 +14,16 @@ import (
 
 // Set by the linker.
 var (
-	// Version is this build's, for people to read.
-	Version = "0.1.0"
+	version string
 	// built orders builds: the time of the source, in Unix seconds.
 	built string
+)
+
+const (
+	// Module is Lake's Go module.
+	Module = "github.com/lake-terminal/lake"
+	// unreleased is the version of a build from a checkout.
+	unreleased = "0.1.0"
 )
 
 // The protocol only grows, so these change only if that promise is broken.
@@ -36,29 +45,36 @@ type Hello struct {
 }
 
 // Self describes this build.
-func Self() Hello {
-	return Hello{Protocol: protocol, Oldest: oldestProtocol, Version: Version, Built: buildTime()}
+func Self() Hello { return self() }
+
+var self = sync.OnceValue(func() Hello {
+	h := Hello{Protocol: protocol, Oldest: oldestProtocol, Version: version}
+	if h.Built, _ = strconv.ParseInt(built, 10, 64); h.Built == 0 {
+		if info, ok := debug.ReadBuildInfo(); ok {
+			h.describe(info)
+		}
+	}
+	h.Version = cmp.Or(h.Version, unreleased)
+	return h
+})
+
+// describe takes what Go itself has noted of a build. A program that only imports Lake
+// has the time of its own source there, which says nothing of Lake's.
+func (h *Hello) describe(info *debug.BuildInfo) {
+	for _, module := range append(slices.Clip(info.Deps), &info.Main) {
+		if module.Path == Module && module.Sum != "" {
+			h.Version = cmp.Or(h.Version, strings.TrimPrefix(module.Version, "v"))
+		}
+	}
+	for _, setting := range info.Settings {
+		if t, err := time.Parse(time.RFC3339, setting.Value); err == nil && setting.Key == "vcs.time" && info.Main.Path == Module {
+			h.Built = t.Unix()
+		}
+	}
 }
 
 // NewerThan reports whether h is known to be a later build than other.
 func (h Hello) NewerThan(other Hello) bool { return other.Built != 0 && h.Built > other.Built }
-
-var buildTime = sync.OnceValue(func() int64 {
-	if seconds, err := strconv.ParseInt(built, 10, 64); err == nil {
-		return seconds
-	}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, setting := range info.Settings {
-			if setting.Key != "vcs.time" {
-				continue
-			}
-			if t, err := time.Parse(time.RFC3339, setting.Value); err == nil {
-				return t.Unix()
-			}
-		}
-	}
-	return 0
-})
 
 // compatible names the side to upgrade when two cannot talk.
 func compatible(client, server Hello) error {

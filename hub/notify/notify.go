@@ -30,6 +30,9 @@ type Notifier struct {
 	Settings func() Settings
 	// Bus gives the address of the user's D-Bus session, or "".
 	Bus func() string
+	// Link gives a URI that attaches to a session, or "". Open follows one.
+	Link func(session string) string
+	Open func(uri string) error
 	// Told are the episodes that have been announced, and Remember keeps that list.
 	Told     []string
 	Remember func(told []string)
@@ -43,6 +46,8 @@ const (
 	lateWait = 5 * time.Second
 	// maxTold bounds how many are remembered, beside those that are still on.
 	maxTold = 100
+	// LinkLife is how long a notice's link lasts.
+	LinkLife = 12 * time.Hour
 )
 
 // Run returns when the context ends.
@@ -125,40 +130,43 @@ type notice struct {
 	// Session and Episode are set if it is of one.
 	Session string `json:"session,omitempty"`
 	Episode string `json:"episode,omitempty"`
+	// URI opens the first session.
+	URI string `json:"uri,omitempty"`
 }
 
-func noticeOf(sessions []api.Session) notice {
+func (n *Notifier) noticeOf(sessions []api.Session) notice {
+	uri := n.Link(sessions[0].Ref)
 	if s := sessions[0]; len(sessions) == 1 {
-		return notice{Title: s.Label() + " needs you", Message: s.Episode.Reason, Session: s.Ref, Episode: s.Episode.ID}
+		return notice{Title: s.Label() + " needs you", Message: s.Episode.Reason, Session: s.Ref, Episode: s.Episode.ID, URI: uri}
 	}
 	var lines []string
 	for _, s := range sessions[:min(len(sessions), 8)] {
 		lines = append(lines, s.Label()+": "+s.Episode.Reason)
 	}
-	return notice{Title: fmt.Sprint(len(sessions), " sessions need you"), Message: strings.Join(lines, "\n")}
+	return notice{Title: fmt.Sprint(len(sessions), " sessions need you"), Message: strings.Join(lines, "\n"), URI: uri}
 }
 
 func (n *Notifier) announce(ctx context.Context, status api.Status, sessions []api.Session) {
-	ctx, cancel := context.WithTimeout(ctx, sendWait)
-	defer cancel()
 	settings := n.Settings()
 	var sending sync.WaitGroup
 	defer sending.Wait()
-	try := func(route string, wanted bool, send func() error) {
+	try := func(route string, wanted bool, limit time.Duration, send func(context.Context) error) {
 		if wanted {
 			sending.Go(func() {
-				if err := send(); err != nil {
+				ctx, cancel := context.WithTimeout(ctx, limit)
+				defer cancel()
+				if err := send(ctx); err != nil {
 					n.Log.Warn("a notification was not delivered", "route", route, "error", err)
 				}
 			})
 		}
 	}
 	// The question stays on this machine.
-	own := noticeOf(sessions)
+	own := n.noticeOf(sessions)
 	if question := sessions[0].Episode.Question; question != nil && len(sessions) == 1 {
 		own.Message += "\n" + fmt.Sprintf("%.300s", *question)
 	}
-	try("desktop", settings.Desktop, func() error { return toDesktop(ctx, n.Bus(), own) })
+	try("desktop", settings.Desktop, LinkLife, func(ctx context.Context) error { return toDesktop(ctx, n.Bus(), own, n.Open) })
 
 	// A host with a command or a webhook of its own has spoken for itself.
 	unspoken := slices.DeleteFunc(slices.Clone(sessions), func(s api.Session) bool {
@@ -167,7 +175,7 @@ func (n *Notifier) announce(ctx context.Context, status api.Status, sessions []a
 		})
 	})
 	if len(unspoken) > 0 {
-		try("command", settings.Command != "", func() error { return toCommand(ctx, settings.Command, noticeOf(unspoken)) })
-		try("webhook", settings.Webhook != "", func() error { return toWebhook(ctx, settings, noticeOf(unspoken)) })
+		try("command", settings.Command != "", sendWait, func(ctx context.Context) error { return toCommand(ctx, settings.Command, n.noticeOf(unspoken)) })
+		try("webhook", settings.Webhook != "", sendWait, func(ctx context.Context) error { return toWebhook(ctx, settings, n.noticeOf(unspoken)) })
 	}
 }

@@ -11,11 +11,8 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"runtime"
 	"strings"
 	"time"
-
-	"github.com/godbus/dbus/v5"
 )
 
 const sendWait = 15 * time.Second
@@ -23,29 +20,10 @@ const sendWait = 15 * time.Second
 // markup is what both the desktop's and Slack's messages must have escaped.
 var markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
-func toDesktop(ctx context.Context, bus string, n notice) error {
-	if runtime.GOOS == "darwin" {
-		return exec.CommandContext(ctx, "osascript", "-e", "on run argv", "-e", "display notification (item 2 of argv) with title (item 1 of argv)", "-e", "end run", "Lake: "+n.Title, n.Message).Run()
-	}
-	// With no desktop, the inbox still has it.
-	if bus == "" {
-		return nil
-	}
-	conn, err := dbus.Connect(bus, dbus.WithContext(ctx))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = conn.Close() }()
-	const service, path, usualExpiry = "org.freedesktop.Notifications", "/org/freedesktop/Notifications", int32(-1)
-	text := strings.ReplaceAll(markup.Replace(n.Message), "\x00", "")
-	return conn.Object(service, path).CallWithContext(ctx, service+".Notify", 0,
-		"Lake", uint32(0), "utilities-terminal", n.Title, text, []string{}, map[string]dbus.Variant{}, usualExpiry).Err
-}
-
 // toCommand passes the notice in variables, so that none of its text is ever shell text.
 func toCommand(ctx context.Context, command string, n notice) error {
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
-	cmd.Env = append(os.Environ(), "LAKE_TITLE="+n.Title, "LAKE_MESSAGE="+n.Message, "LAKE_SESSION="+n.Session, "LAKE_EPISODE="+n.Episode)
+	cmd.Env = append(os.Environ(), "LAKE_TITLE="+n.Title, "LAKE_MESSAGE="+n.Message, "LAKE_SESSION="+n.Session, "LAKE_EPISODE="+n.Episode, "LAKE_URI="+n.URI)
 	return cmd.Run()
 }
 

@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"github.com/lake-terminal/lake/integration/rig"
-	"github.com/lake-terminal/lake/node/agent"
 )
 
 // prompt is what every agent is asked. Lake must never store it.
@@ -25,6 +24,8 @@ type machine struct {
 	*rig.Lake
 	project       string
 	conversations int
+	// installed is the installer's report.
+	installed string
 }
 
 func newMachine(t *testing.T, providers []provider) *machine {
@@ -34,12 +35,19 @@ func newMachine(t *testing.T, providers []provider) *machine {
 	m := &machine{Lake: l.With("TMPDIR="+l.Dir+"/tmp", "PATH="+filepath.Dir(l.Bin)+":"+nodeFolder+":"+os.Getenv("PATH"))}
 	m.project = filepath.Dir(m.Write("project/haystack", "hay\n"))
 	for _, p := range providers {
-		hooks, known := agent.Setup(p.name, m.Bin)
-		if !known {
-			t.Fatalf("Lake has no hooks for %s", p.name)
-		}
-		m.Write(hooks.Path, hooks.Content)
 		p.configure(m)
+	}
+	// The installer runs Claude Code's own command, and must find no other than this one.
+	only := m.Dir + "/installer"
+	m.Check(os.Mkdir(only, 0o700))
+	if slices.ContainsFunc(providers, func(p provider) bool { return p.name == claude.name }) {
+		m.Check(os.Symlink(filepath.Join(packages, claude.program), only+"/claude"))
+	}
+	m.installed = m.With("PATH="+filepath.Dir(m.Bin)+":"+only, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1").Must("--install", "--yes", "--json")
+	// Codex gives an MCP server few variables, and codex exec cannot ask to use its tools.
+	if config := m.User + "/.codex/config.toml"; read(config) != "" {
+		const table = "[mcp_servers.lake-terminal]\n"
+		m.Write(config, strings.Replace(read(config), table, table+codexServer, 1))
 	}
 	m.Must("--list")
 	return m

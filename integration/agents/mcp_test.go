@@ -3,6 +3,7 @@
 package agents
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -30,5 +31,14 @@ func throughMCP(t *testing.T, p provider) {
 		}
 		m.recorded(2)
 		m.storedNoSecret()
+		if p.name == claude.name && !strings.Contains(m.installed, "mcp add-json --scope user") {
+			m.T.Errorf("the installer did not use claude: %s", m.installed)
+		}
+		m.Must("--uninstall", "--yes", "--force")
+		for _, path := range []string{".claude.json", ".codex/config.toml"} {
+			if text := read(filepath.Join(m.User, path)); strings.Contains(text, "--mcp") {
+				m.T.Errorf("%s still has Lake: %s", path, text)
+			}
+		}
 	})
 }

@@ -3,12 +3,7 @@
 package agents
 
 import (
-	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
-
-	"github.com/lake-terminal/lake/integration/rig"
 )
 
 // provider is how to run one agent unattended.
@@ -18,7 +13,7 @@ type provider struct {
 	// have a developer's own agent.
 	program string
 	dialect dialect
-	// configure writes the agent's settings, after Lake's hooks are in place.
+	// configure writes the agent's settings, before Lake is installed.
 	configure func(*machine)
 	// invoke gives the variables, and the arguments before the prompt, with which
 	// the agent uses the model at url and prints JSON.
@@ -30,7 +25,7 @@ const dummyKey = "dummy-key"
 var claude = provider{
 	name: "claude", program: "node_modules/.bin/claude", dialect: anthropicMessages,
 	configure: func(m *machine) {
-		m.Write(".claude.json", fmt.Sprintf(`{"mcpServers": {"lake-terminal": {"type": "stdio", "command": %q, "args": ["--mcp"]}}}`, m.Bin))
+		m.Write(".claude/settings.json", "{}")
 	},
 	invoke: func(url string) (env, args []string) {
 		return []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=" + dummyKey, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
@@ -43,9 +38,7 @@ var (
 	sandboxedCodex = codexWith("workspace-write")
 )
 
-// codexConfig passes LAKE_HOME on, since Codex gives an MCP server few variables,
-// and approves the tools, since codex exec cannot ask. It turns login shells off
-// because a system's profile may reset PATH.
+// codexConfig turns login shells off, because a system's profile may reset PATH.
 const codexConfig = `model = "gpt-5.5"
 model_provider = "mock"
 allow_login_shell = false
@@ -54,11 +47,9 @@ allow_login_shell = false
 name = "mock"
 env_key = "MOCK_API_KEY"
 wire_api = "responses"
+`
 
-[mcp_servers.lake-terminal]
-command = %q
-args = ["--mcp"]
-env_vars = ["LAKE_HOME", "GORACE"]
+const codexServer = `env_vars = ["GORACE"]
 default_tools_approval_mode = "approve"
 required = true
 startup_timeout_sec = 60
@@ -67,7 +58,7 @@ startup_timeout_sec = 60
 func codexWith(sandbox string) provider {
 	return provider{
 		name: "codex", program: "node_modules/.bin/codex", dialect: openAIResponses,
-		configure: func(m *machine) { m.Write(".codex/config.toml", fmt.Sprintf(codexConfig, m.Bin)) },
+		configure: func(m *machine) { m.Write(".codex/config.toml", codexConfig) },
 		invoke: func(url string) (env, args []string) {
 			return []string{"MOCK_API_KEY=" + dummyKey}, []string{
 				"exec", "--json", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "--sandbox", sandbox,
@@ -80,13 +71,7 @@ func codexWith(sandbox string) provider {
 var gemini = provider{
 	name: "gemini", program: "extra/node_modules/.bin/gemini", dialect: geminiContent,
 	configure: func(m *machine) {
-		const path = ".gemini/settings.json"
-		hooks, err := os.ReadFile(filepath.Join(m.User, path))
-		m.Check(err)
-		settings := rig.Decode[map[string]json.RawMessage](m.Lake, string(hooks))
-		settings["security"] = json.RawMessage(`{"auth": {"selectedType": "gemini-api-key"}}`)
-		settings["privacy"] = json.RawMessage(`{"usageStatisticsEnabled": false}`)
-		m.Write(path, encode(settings))
+		m.Write(".gemini/settings.json", `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}`)
 		m.Write(".gemini/trustedFolders.json", encode(map[string]string{m.project: "TRUST_FOLDER"}))
 	},
 	invoke: func(url string) (env, args []string) {

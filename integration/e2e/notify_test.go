@@ -17,7 +17,10 @@ import (
 )
 
 // desktop is the notification service of a D-Bus session.
-type desktop struct{ rig.Buffer }
+type desktop struct {
+	rig.Buffer
+	conn *dbus.Conn
+}
 
 func (d *desktop) Notify(app string, _ uint32, _, title, body string, _ []string, _ map[string]dbus.Variant, _ int32) (uint32, *dbus.Error) {
 	_, _ = fmt.Fprintf(d, "%s | %s | %q\n", app, title, body)
@@ -33,7 +36,7 @@ func sitAt(l *rig.Lake) (*rig.Lake, *desktop) {
 	conn, err := dbus.Connect(address)
 	l.Check(err)
 	l.T.Cleanup(func() { _ = conn.Close() })
-	d := &desktop{}
+	d := &desktop{conn: conn}
 	l.Check(conn.Export(d, "/org/freedesktop/Notifications", "org.freedesktop.Notifications"))
 	_, err = conn.RequestName("org.freedesktop.Notifications", dbus.NameFlagDoNotQueue)
 	l.Check(err)

@@ -56,21 +56,27 @@ func TestEveryRouteKeepsTheContract(t *testing.T) {
 		},
 		"SSH channels": func(l *rig.Lake) api.Service { return channels(authorized(l, listen(l), "id")) },
 	} {
-		t.Run(name, func(t *testing.T) {
-			l := machine(t)
-			l.Must("--list") // so that the node has the scratch environment
-			contract(t, l, route(l), map[string]string{"a hub's host": "box"}[name])
-		})
+		for _, backend := range []string{api.BackendNative, api.BackendTmux} {
+			t.Run(name+", "+backend, func(t *testing.T) {
+				l := machine(t)
+				if backend == api.BackendTmux {
+					rig.Need(t, "tmux")
+				}
+				l.Must("--list") // so that the node has the scratch environment
+				contract(t, l, route(l), map[string]string{"a hub's host": "box"}[name], backend)
+			})
+		}
 	}
 }
 
-func contract(t *testing.T, l *rig.Lake, service api.Service, host string) {
+func contract(t *testing.T, l *rig.Lake, service api.Service, host, backend string) {
 	one, two := api.JoinRef(host, "one"), api.JoinRef(host, "two")
 	ctx := t.Context()
 	status, err := service.Status(ctx, api.StatusRequest{})
 	l.Check(err)
-	session, err := service.Create(ctx, api.CreateRequest{Host: host, Name: "one", Shell: "bash"})
+	session, err := service.Create(ctx, api.CreateRequest{Host: host, Name: "one", Shell: "bash", Backend: backend})
 	l.Check(err)
+	equal(t, "backend", session.Backend, backend)
 	_, err = service.Create(ctx, api.CreateRequest{Host: host, Name: "one"})
 	equal(t, "a name that is taken", api.CodeOf(err), api.CodeConflict)
 	_, err = service.Get(ctx, api.SessionRef{Session: api.JoinRef(host, "none")})

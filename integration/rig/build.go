@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -68,7 +69,7 @@ func Binary(t testing.TB, built int64) string {
 		t.Fatal(err)
 	}
 	path := filepath.Join(builds.dir, fmt.Sprint(built), "lake")
-	stamp := fmt.Sprintf("-X github.com/lake-terminal/lake/transport.built=%d -X github.com/lake-terminal/lake/transport.Version=test.%[1]d", built)
+	stamp := fmt.Sprintf("-X github.com/lake-terminal/lake/transport.built=%d -X github.com/lake-terminal/lake/transport.version=test.%[1]d", built)
 	cmd := exec.Command("go", "build", "-race="+fmt.Sprint(racing()), "-ldflags", "-s -w "+stamp, "-o", path, "./cmd/lake")
 	cmd.Dir = root
 	if output, err := cmd.CombinedOutput(); err != nil {
@@ -111,6 +112,18 @@ func Need(t testing.TB, tool string) string {
 	return ""
 }
 
+// Tool gives the path of a program that `make tools` fetches, or that is on PATH.
+func Tool(t testing.TB, name string) string {
+	t.Helper()
+	for _, candidate := range []string{filepath.Join(Root(t), ".tools/conda/bin", name), name} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	Lacking(t, name+" (make tools)")
+	return ""
+}
+
 // Lacking skips a test for want of something, or in CI fails it.
 func Lacking(t testing.TB, what string) {
 	t.Helper()
@@ -125,3 +138,28 @@ func Lacking(t testing.TB, what string) {
 func systemPath() string {
 	return strings.TrimPrefix(os.Getenv("LAKE_TEST_PATH")+":/usr/bin:/bin:/usr/sbin:/sbin:/usr/local/bin:/opt/homebrew/bin", ":")
 }
+
+// Examples runs a package's examples with the environment of a scratch machine.
+func Examples(m *testing.M) {
+	run := &examples{}
+	l := New(run)
+	os.Clearenv()
+	for _, entry := range l.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		l.Check(os.Setenv(name, value))
+	}
+	status := m.Run()
+	l.clean()
+	_ = os.RemoveAll(builds.dir)
+	os.Exit(status)
+}
+
+// examples stands in for the test that an example lacks.
+type examples struct{ testing.TB }
+
+func (*examples) Helper()                           {}
+func (*examples) Cleanup(func())                    {}
+func (*examples) Failed() bool                      { return false }
+func (*examples) Fatal(args ...any)                 { log.Fatal(args...) }
+func (*examples) Fatalf(format string, args ...any) { log.Fatalf(format, args...) }
+func (*examples) Errorf(format string, args ...any) { log.Fatalf(format, args...) }

@@ -24,7 +24,7 @@ import (
 )
 
 // Patience is how long anything may take before a test gives up on it.
-const Patience = 60 * time.Second
+const Patience = 15 * time.Second
 
 // Current is the build time of the binary that most tests use.
 const Current = 2000
@@ -48,7 +48,12 @@ const Prompt = "rig>"
 // environment of the tests, so no agent's or editor's variable gets in.
 func New(t testing.TB) *Lake {
 	t.Helper()
-	binary := Binary(t, Current)
+	return Around(t, Binary(t, Current))
+}
+
+// Around is New with any binary.
+func Around(t testing.TB, binary string) *Lake {
+	t.Helper()
 	dir, err := os.MkdirTemp("/tmp", "lake")
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)

@@ -35,13 +35,7 @@ func claude() Provider {
 			{state: api.AgentDone, title: `^✳ `},
 		},
 		surface: claudeSurface, fromMCP: claudeCall, current: claudeConversation, hook: claudeHook,
-		setup: func(path string) Installation {
-			install := grouped(".claude/settings.json", hookCommand(path, "claude"), hookSeconds,
-				"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PermissionRequest",
-				"PostToolUse", "PostToolUseFailure", "PostToolBatch", "Stop", "SubagentStart", "SubagentStop")
-			install.Notice = "Devin is reported to skip a project's .claude/settings.json that has events which only Claude Code knows."
-			return install
-		},
+		setup: claudeSetup,
 	}
 }
 
@@ -211,4 +205,17 @@ func claudeUsage(env environment, conversation string) api.Usage {
 		}
 	}
 	return api.Usage{Source: "it tells only its status line while it runs. Make that: lake --statusline [YOUR COMMAND]"}
+}
+
+func claudeSetup(env environment, lake Lake) Installation {
+	dir := env.dir("CLAUDE_CONFIG_DIR", ".claude")
+	mcp := lake.Registered(filepath.Join(env.dir("CLAUDE_CONFIG_DIR"), ".claude.json"), "stdio")
+	// A running Claude Code rewrites that file, and its own command takes turns with it.
+	mcp.Add, mcp.Remove = []string{"mcp", "add-json", "--scope", "user", ServerName, mcp.Entry}, []string{"mcp", "remove", "--scope", "user", ServerName}
+	return Installation{
+		Dir: dir, MCP: mcp, Instructions: filepath.Join(dir, "CLAUDE.md"),
+		Hooks: grouped(filepath.Join(dir, "settings.json"), lake.hookCommand("claude"), hookSeconds,
+			"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PermissionRequest",
+			"PostToolUse", "PostToolUseFailure", "PostToolBatch", "Stop", "SubagentStart", "SubagentStop"),
+	}
 }

@@ -43,7 +43,7 @@ const probeWait = 10 * time.Second
 // Locate gives the path of the provider's command for someone with this environment,
 // or "". It also looks where installers put it, which only an rc file adds to PATH.
 func (p *Provider) Locate(env []string) string {
-	home := environment(env).get("HOME")
+	home := environment(env).home()
 	dirs := filepath.SplitList(environment(env).get("PATH"))
 	for _, dir := range []string{".local/bin", ".claude/local", ".opencode/bin", ".npm-global/bin", ".bun/bin"} {
 		dirs = append(dirs, filepath.Join(home, dir))
@@ -108,7 +108,7 @@ func (p *Provider) Saved(env []string, id string) bool {
 
 // dir is the folder that a variable names, or else one in the home.
 func (e environment) dir(variable string, inHome ...string) string {
-	return cmp.Or(e.get(variable), filepath.Join(append([]string{e.get("HOME")}, inHome...)...))
+	return cmp.Or(e.get(variable), filepath.Join(append([]string{e.home()}, inHome...)...))
 }
 
 // matching gives the files under dir, whose own name may hold anything, that fit a pattern.

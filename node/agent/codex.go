@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/lake-terminal/lake/node/config"
 	"github.com/lake-terminal/lake/pty/proctree"
@@ -31,13 +32,7 @@ func codex() Provider {
 			{state: api.AgentWaiting, kind: api.EpisodeInput, screen: `(?m)^› \d\. [\s\S]*^(Press )?enter\S* (to )?(confirm|continue).*\z`},
 		},
 		fromMCP: codexCall, hook: codexHook,
-		setup: func(path string) Installation {
-			install := grouped(".codex/hooks.json", hookCommand(path, "codex"), hookSeconds,
-				"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "Interrupt", "SubagentStart", "SubagentStop")
-			install.Notice = "Codex skips these hooks until you approve them: start codex, and accept its review. " +
-				"Inside its sandbox it reaches Lake only through the MCP tools, which run outside that sandbox."
-			return install
-		},
+		setup: codexSetup,
 	}
 }
 
@@ -125,4 +120,19 @@ func exitCodeIn(transcript []byte, callID string) *int {
 		}
 	}
 	return nil
+}
+
+func codexSetup(env environment, lake Lake) Installation {
+	dir := env.dir("CODEX_HOME", ".codex")
+	hooks := grouped(filepath.Join(dir, "hooks.json"), lake.hookCommand("codex"), hookSeconds,
+		"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "Interrupt", "SubagentStart", "SubagentStop")
+	hooks.Notice = "Codex skips its new hooks until you trust them: start codex, and accept its review"
+	entry := "command = " + encode(lake.Path) + "\nargs = [\"--mcp\"]\n"
+	if lake.Home != "" {
+		entry += "env = { LAKE_HOME = " + encode(lake.Home) + " }\n"
+	}
+	return Installation{
+		Dir: dir, Hooks: hooks, MCP: Registration{Path: filepath.Join(dir, "config.toml"), Key: "mcp_servers", Entry: entry},
+		Instructions: firstThere(filepath.Join(dir, "AGENTS.override.md"), filepath.Join(dir, "AGENTS.md")),
+	}
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 
 	"github.com/lake-terminal/lake/node/config"
@@ -23,12 +24,7 @@ func cursor() Provider {
 			},
 		},
 		claims: func(p *payload, _ environment) bool { return p.CursorVersion != "" },
-		setup: func(path string) Installation {
-			// One event that Cursor does not know voids the whole file.
-			events := []string{"sessionStart", "sessionEnd", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure", "stop"}
-			entry := hookEntry{Command: hookCommand(path, "cursor"), Timeout: hookSeconds}
-			return Installation{Path: ".cursor/hooks.json", Layout: LayoutFlat, Events: events, Command: entry.Command, Content: hooksJSON(1, events, entry)}
-		},
+		setup:  cursorSetup,
 	}
 }
 
@@ -62,4 +58,14 @@ func cursorHook(p *payload) news {
 	}
 	n.session, n.cwd = p.Conversation, cmp.Or(append([]string{p.Cwd}, p.Roots...)...)
 	return n
+}
+
+// cursorSetup has no instructions, since Cursor keeps a user's rules in no file. One event
+// that it does not know voids all its hooks.
+func cursorSetup(env environment, lake Lake) Installation {
+	dir := env.dir("", ".cursor")
+	return Installation{Dir: dir, MCP: lake.Registered(filepath.Join(dir, "mcp.json"), ""), Hooks: Hooks{
+		Path: filepath.Join(dir, "hooks.json"), Version: 1, Entry: encode(hookEntry{Command: lake.hookCommand("cursor"), Timeout: hookSeconds}),
+		Events: []string{"sessionStart", "sessionEnd", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure", "stop"},
+	}}
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/lake-terminal/lake/node/config"
@@ -23,11 +24,7 @@ func devin() Provider {
 		claims: func(p *payload, env environment) bool {
 			return p.Transcript == "" && (env.has("DEVIN_PROJECT_DIR") || env.has("AI_AGENT=devin_*") || p.Tool == "exec")
 		},
-		setup: func(path string) Installation {
-			// One event that Devin does not know voids the whole file.
-			return grouped(".config/devin/config.json", hookCommand(path, "devin"), hookSeconds,
-				"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop")
-		},
+		setup: devinSetup,
 	}
 }
 
@@ -49,4 +46,15 @@ func devinHook(p *payload) news {
 		return toolNews(p, "exec", finished(code))
 	}
 	return lifecycle(p)
+}
+
+// devinSetup names only events that Devin knows, since any other voids the whole file.
+func devinSetup(env environment, lake Lake) Installation {
+	dir := env.roamingDir("devin")
+	settings := filepath.Join(dir, "config.json")
+	return Installation{
+		Dir: dir, MCP: lake.Registered(firstThere(filepath.Join(dir, "mcp_config.json"), settings), ""), Instructions: filepath.Join(dir, "AGENTS.md"),
+		Hooks: grouped(settings, lake.hookCommand("devin"), hookSeconds,
+			"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop"),
+	}
 }

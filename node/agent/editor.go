@@ -56,7 +56,7 @@ func editorIn(env environment, editors []Provider) (name, variable string) {
 		}
 		for _, variable := range []string{"VSCODE_IPC_HOOK", "VSCODE_IPC_HOOK_CLI", "VSCODE_GIT_ASKPASS_MAIN"} {
 			// A user may well be called Devin.
-			path := strings.TrimPrefix(env.get(variable), env.get("HOME"))
+			path := strings.TrimPrefix(env.get(variable), env.home())
 			if parts := strings.SplitN(path, "/", 4); len(parts) == 4 && (parts[1] == "home" || parts[1] == "Users") {
 				path = parts[3]
 			}

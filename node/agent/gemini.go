@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/lake-terminal/lake/node/config"
@@ -19,10 +20,7 @@ func gemini() Provider {
 			},
 		},
 		rules: []rule{{state: api.AgentWaiting, kind: api.EpisodePermission, screen: `(?m)^(Allow execution of|Apply this change\?)[\s\S]*1\. [\s\S]*\d\. No`}},
-		setup: func(path string) Installation {
-			return grouped(".gemini/settings.json", hookCommand(path, "gemini"), hookSeconds*1000,
-				"SessionStart", "SessionEnd", "BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "Notification")
-		},
+		setup: geminiSetup,
 	}
 }
 
@@ -72,4 +70,14 @@ func geminiEnd(content string) api.ShellCall {
 		return finished("")
 	}
 	return finished("0")
+}
+
+func geminiSetup(env environment, lake Lake) Installation {
+	dir := filepath.Join(env.dir("GEMINI_CLI_HOME"), ".gemini")
+	settings := filepath.Join(dir, "settings.json")
+	return Installation{
+		Dir: dir, MCP: lake.Registered(settings, ""), Instructions: filepath.Join(dir, "GEMINI.md"),
+		Hooks: grouped(settings, lake.hookCommand("gemini"), hookSeconds*1000,
+			"SessionStart", "SessionEnd", "BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "Notification"),
+	}
 }

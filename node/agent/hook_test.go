@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -151,30 +150,6 @@ func TestLookingUpAnExitCode(t *testing.T) {
 	}
 	if LookUpExitCode(filepath.Dir(path), "early") != nil {
 		t.Error("a folder has an exit code")
-	}
-}
-
-func TestInstalledHooksAreHarmlessWithoutTheBinary(t *testing.T) {
-	sh, err := exec.LookPath("/bin/sh")
-	if err != nil {
-		t.Skip("there is no POSIX shell")
-	}
-	for _, name := range Names(nil) {
-		install, _ := Setup(name, `/gone/it's a "path"/lake`)
-		if filepath.Ext(install.Path) == ".json" && !json.Valid([]byte(install.Content)) {
-			t.Errorf("%s: %s is not JSON", name, install.Content)
-		}
-		if !strings.Contains(install.Content, `s a \"path\"/lake`) {
-			t.Errorf("%s: the binary is not in %s", name, install.Content)
-		}
-		if install.Layout == LayoutOwn {
-			continue
-		}
-		cmd := exec.Command(sh, "-c", install.Command)
-		cmd.Env = []string{"PATH="}
-		if output, err := cmd.CombinedOutput(); err != nil || len(output) > 0 {
-			t.Errorf("%s: %v, %q", name, err, output)
-		}
 	}
 }
 

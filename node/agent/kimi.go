@@ -2,8 +2,8 @@ package agent
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
+	"path/filepath"
 
 	"github.com/lake-terminal/lake/node/config"
 	"github.com/lake-terminal/lake/transport/api"
@@ -18,18 +18,6 @@ func kimi() Provider {
 			return len(matching(env.dir("", ".kimi-code"), "sessions/*/"+id+"/state.json")) > 0
 		}},
 	}
-}
-
-// kimiSetup writes just the keys that Kimi knows, since any other stops it loading.
-func kimiSetup(path string) Installation {
-	install := Installation{Path: ".kimi-code/config.toml", Layout: LayoutTables, Command: hookCommand(path, "kimi"), Events: []string{
-		"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "Stop", "StopFailure", "Interrupt",
-	}}
-	command, _ := json.Marshal(install.Command) // a JSON string is a TOML one too
-	for _, event := range install.Events {
-		install.Content += fmt.Sprintf("[[hooks]]\nevent = %q\ncommand = %s\ntimeout = %d\n\n", event, command, hookSeconds)
-	}
-	return install
 }
 
 type kimiPayload struct {
@@ -58,4 +46,15 @@ func kimiHook(p *payload) news {
 		return toolNews(p, "Bash", call)
 	}
 	return lifecycle(p)
+}
+
+// kimiSetup writes just the keys that Kimi knows, since any other stops it loading.
+func kimiSetup(env environment, lake Lake) Installation {
+	dir := env.dir("KIMI_CODE_HOME", ".kimi-code")
+	return Installation{Dir: dir, MCP: lake.Registered(filepath.Join(dir, "mcp.json"), ""), Instructions: filepath.Join(dir, "AGENTS.md"), Hooks: Hooks{
+		Path: filepath.Join(dir, "config.toml"), Entry: fmt.Sprintf("command = %s\ntimeout = %d\n", encode(lake.hookCommand("kimi")), hookSeconds),
+		Events: []string{
+			"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "Stop", "StopFailure", "Interrupt",
+		},
+	}}
 }

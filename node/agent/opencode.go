@@ -3,7 +3,7 @@ package agent
 import (
 	"cmp"
 	_ "embed" // for the plugin
-	"encoding/json"
+	"path/filepath"
 	"strings"
 
 	"github.com/lake-terminal/lake/node/config"
@@ -23,13 +23,7 @@ func opencode() Provider {
 			saved: func(env environment, id string) bool { return opencodeUsage(env, id).Tokens != nil },
 		},
 		Subagents: true, usage: opencodeUsage,
-		setup: func(path string) Installation {
-			quoted, _ := json.Marshal(path)
-			return Installation{
-				Path: ".config/opencode/plugins/lake-terminal.js", Layout: LayoutOwn,
-				Content: strings.Replace(opencodePlugin, `"lake"`, string(quoted), 1),
-			}
-		},
+		setup: opencodeSetup,
 	}
 }
 
@@ -95,4 +89,25 @@ func opencodeHook(p *payload) (n news) {
 		n.subagent, n.parent = own, bus.Info.Parent
 	}
 	return n
+}
+
+type localServer struct {
+	Type    string       `json:"type"`
+	Command []string     `json:"command"`
+	Env     homeVariable `json:"environment,omitzero"`
+}
+
+func opencodeSetup(env environment, lake Lake) Installation {
+	dir := env.configDir("opencode")
+	own := filepath.Join(dir, "AGENTS.md")
+	return Installation{
+		Dir: dir, Lenient: true,
+		// It reads Claude's instructions only while it has none of its own.
+		Instructions: firstThere(own, env.dir("", ".claude", "CLAUDE.md"), own),
+		Hooks:        Hooks{Path: filepath.Join(dir, "plugins", ServerName+".js"), Entry: strings.Replace(opencodePlugin, `"lake"`, encode(lake.Path), 1)},
+		MCP: Registration{
+			Path: firstThere(filepath.Join(dir, "opencode.jsonc"), filepath.Join(dir, "opencode.json")), Key: "mcp",
+			Entry: encode(localServer{Type: "local", Command: []string{lake.Path, "--mcp"}, Env: homeVariable{lake.Home}}),
+		},
+	}
 }

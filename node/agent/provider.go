@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/lake-terminal/lake/node/config"
+	"github.com/lake-terminal/lake/pty/environ"
 	"github.com/lake-terminal/lake/pty/proctree"
 	"github.com/lake-terminal/lake/transport/api"
 )
@@ -51,7 +52,7 @@ type Provider struct {
 
 	// hook reads a payload. It gives no kind for one that says nothing of use.
 	hook  func(p *payload) news
-	setup func(command string) Installation
+	setup func(env environment, lake Lake) Installation
 }
 
 // builtIn lists the providers in the order that breaks a tie between them.
@@ -168,14 +169,8 @@ func Daemons() []proctree.Signature {
 // environment is a list of NAME=value.
 type environment []string
 
-func (e environment) get(name string) string {
-	for _, entry := range slices.Backward(e) {
-		if len(entry) > len(name) && entry[len(name)] == '=' && strings.HasPrefix(entry, name) {
-			return entry[len(name)+1:]
-		}
-	}
-	return ""
-}
+func (e environment) get(name string) string { return environ.List(e).Get(name) }
+func (e environment) home() string           { return environ.List(e).Home() }
 
 // has takes NAME, or NAME=value where a final * matches anything.
 func (e environment) has(marker string) bool {

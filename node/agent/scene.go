@@ -47,9 +47,17 @@ func Here(custom []config.Agent) Scene {
 	return Scene{Env: os.Environ(), Ancestors: ownAncestors(), Custom: custom}
 }
 
-var ownAncestors = sync.OnceValue(func() (ancestors []api.Process) {
-	root, _ := strconv.Atoi(os.Getenv(RootVariable))
-	for process := range proctree.Ancestors(os.Getppid()) {
+var ownAncestors = sync.OnceValue(func() []api.Process { return ancestorsFrom(os.Getppid(), os.Environ()) })
+
+// SceneOf is another process's scene, in which it counts as evidence itself.
+func SceneOf(pid int, custom []config.Agent) Scene {
+	env := proctree.Environ(pid)
+	return Scene{Env: env, Ancestors: ancestorsFrom(pid, env), Custom: custom}
+}
+
+func ancestorsFrom(pid int, env environment) (ancestors []api.Process) {
+	root, _ := strconv.Atoi(env.get(RootVariable))
+	for process := range proctree.Ancestors(pid) {
 		if process.PID == root {
 			break
 		}
@@ -58,12 +66,12 @@ var ownAncestors = sync.OnceValue(func() (ancestors []api.Process) {
 		}
 	}
 	return ancestors
-})
+}
 
 // sessionHeldBy gives the id of the session that a holder keeps. Whatever is above
 // a holder merely started Lake.
 func sessionHeldBy(p api.Process) string {
-	if len(p.Args) == 3 && p.Args[1] == "--holder" && api.IsSessionID(p.Args[2]) {
+	if len(p.Args) >= 3 && p.Args[1] == "--holder" && api.IsSessionID(p.Args[2]) {
 		return p.Args[2]
 	}
 	return ""

@@ -2,51 +2,64 @@ package agent
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
 
 	"github.com/lake-terminal/lake/pty/shell"
 )
 
-// Layout is how Lake's entries sit in a provider's file.
-type Layout string
+// ServerName is what Lake's MCP server is registered as.
+const ServerName = "lake-terminal"
 
-// The layouts. In all but the last, Lake adds one entry for each event after those
-// that are there, and removes just the entries whose command is Command.
-const (
-	// LayoutGroups is JSON: hooks.EVENT is a list of groups, each with a list of hooks.
-	LayoutGroups Layout = "groups"
-	// LayoutFlat is JSON: hooks.EVENT is a list of hooks.
-	LayoutFlat Layout = "flat"
-	// LayoutTables is TOML: one [[hooks]] table for each event.
-	LayoutTables Layout = "tables"
-	// LayoutOwn is a file that is all Lake's, and is removed whole.
-	LayoutOwn Layout = "own"
-)
+// Lake is what a provider is set up to call.
+type Lake struct {
+	Path string
+	// Home is set if it is not the usual one.
+	Home string
+}
 
-// Installation says how a provider's hooks are installed and removed.
+// Installation says where Lake goes in a provider's own files.
 type Installation struct {
-	// Path is the provider's file, relative to the user's home.
+	// Dir is the provider's folder, which shows that the user has it.
+	Dir   string
+	Hooks Hooks
+	MCP   Registration
+	// Instructions is the file that it reads in every project, if it has one.
+	Instructions string
+	// Lenient is set if its JSON may have trailing commas.
+	Lenient bool
+}
+
+// Hooks are one entry for each event, in the list hooks.EVENT of a JSON file, or as the
+// [[hooks]] tables of a TOML one. With no events, Entry is a whole file of Lake's own.
+type Hooks struct {
 	Path   string
-	Layout Layout
 	Events []string
-	// Command is each entry's shell command. It succeeds even if the binary has gone.
-	Command string
-	// Content is the whole file, for a user who has none.
-	Content string
+	Entry  string
+	// Version is set if the file must state one.
+	Version int
 	// Notice is what the user must be told, if anything.
 	Notice string
 }
 
-// Setup describes the hooks that have a provider call the lake binary at path.
-func Setup(provider, path string) (Installation, bool) {
-	p := find(builtIn(), provider)
-	if p == nil {
-		return Installation{}, false
-	}
-	return p.setup(path), true
+// Registration is a member of one object in a JSON file, or a table in a TOML one.
+type Registration struct {
+	Path, Key, Entry string
+	// Add and Remove are arguments that have the provider's own command do it.
+	Add, Remove []string
 }
 
-func hookCommand(path, provider string) string {
-	return shell.Posix.Quote(path) + " --hook " + provider + " 2>/dev/null || true"
+// Setup describes how a built-in provider calls Lake, for a user with this environment.
+func (p *Provider) Setup(env []string, lake Lake) Installation { return p.setup(env, lake) }
+
+// HookMark is in every hook of Lake's for this provider.
+func (p *Provider) HookMark() string { return " --hook " + p.Name }
+
+// hookCommand succeeds even if the binary has gone.
+func (l Lake) hookCommand(provider string) string {
+	return shell.Posix.Quote(l.Path) + " --hook " + provider + " 2>/dev/null || true"
 }
 
 type hookEntry struct {
@@ -59,25 +72,57 @@ type hookGroup struct {
 	Hooks []hookEntry `json:"hooks"`
 }
 
-type hooksFile[Entry hookEntry | hookGroup] struct {
-	Version int                `json:"version,omitempty"`
-	Hooks   map[string][]Entry `json:"hooks"`
-}
-
-func hooksJSON[Entry hookEntry | hookGroup](version int, events []string, entry Entry) string {
-	file := hooksFile[Entry]{Version: version, Hooks: map[string][]Entry{}}
-	for _, event := range events {
-		file.Hooks[event] = []Entry{entry}
-	}
-	text, _ := json.MarshalIndent(file, "", "  ") // plain data cannot fail
-	return string(text) + "\n"
-}
-
 // hookSeconds is the time-out that hooks are given. Codex allows no more for some.
 const hookSeconds = 3
 
-// grouped is an installation in the layout that Claude Code began.
-func grouped(file, command string, timeout int, events ...string) Installation {
-	group := hookGroup{Hooks: []hookEntry{{Type: "command", Command: command, Timeout: timeout}}}
-	return Installation{Path: file, Layout: LayoutGroups, Events: events, Command: command, Content: hooksJSON(0, events, group)}
+// grouped are hooks in the layout that Claude Code began.
+func grouped(path, command string, timeout int, events ...string) Hooks {
+	return Hooks{Path: path, Events: events, Entry: encode(hookGroup{Hooks: []hookEntry{{Type: "command", Command: command, Timeout: timeout}}})}
+}
+
+type homeVariable struct {
+	Home string `json:"LAKE_HOME"`
+}
+
+type server struct {
+	Type    string       `json:"type,omitempty"`
+	Command string       `json:"command"`
+	Args    []string     `json:"args"`
+	Env     homeVariable `json:"env,omitzero"`
+}
+
+// Registered is the registration that most programs take.
+func (l Lake) Registered(path, kind string) Registration {
+	return Registration{Path: path, Key: "mcpServers", Entry: encode(server{Type: kind, Command: l.Path, Args: []string{"--mcp"}, Env: homeVariable{l.Home}})}
+}
+
+// encode gives JSON. That of a string is TOML too.
+func encode[T string | hookEntry | hookGroup | server | localServer](value T) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // plain data cannot fail
+	return strings.TrimSpace(text.String())
+}
+
+// firstThere gives the first of some files that exists, or else the last.
+func firstThere(paths ...string) string {
+	for _, path := range paths {
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return paths[len(paths)-1]
+}
+
+func (e environment) configDir(name string) string {
+	return filepath.Join(e.dir("XDG_CONFIG_HOME", ".config"), name)
+}
+
+// roamingDir is configDir for a provider that follows Windows' own custom.
+func (e environment) roamingDir(name string) string {
+	if runtime.GOOS == "windows" {
+		return filepath.Join(e.dir("APPDATA", "AppData", "Roaming"), name)
+	}
+	return e.configDir(name)
 }

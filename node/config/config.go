@@ -73,7 +73,7 @@ func Load(home string) (Config, error) {
 		field{"shell", text(&c.Shell)},
 		field{"login_shell", boolean(&c.LoginShell)},
 		field{"scrollback", integer(&c.Scrollback, 0, MaxScrollback)},
-		field{"backend", oneOf(&c.Backend, api.BackendNative)},
+		field{"backend", oneOf(&c.Backend, api.BackendNative, api.BackendTmux, api.BackendConPTY)},
 		field{"agents", list(agent(&c.Agents))},
 		field{"attention", attentionSettings(&c.Attention)},
 		field{"notifications", notifications(&c.Notifications)},

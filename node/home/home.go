@@ -52,12 +52,16 @@ func Prepare(dir string) (Layout, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return Layout{}, Unusable(dir, err)
 	}
+	return At(dir), nil
+}
+
+// At gives the layout of a home, which need not exist.
+func At(dir string) Layout {
 	// Every spelling of the home must lead to the same sockets.
-	resolved, err := filepath.EvalSymlinks(dir)
-	if err != nil {
-		return Layout{}, Unusable(dir, err)
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
 	}
-	return layoutOf(resolved, onNetwork(resolved)), nil
+	return layoutOf(dir, onNetwork(dir))
 }
 
 // Unusable is the error for a home that Lake cannot write to.
@@ -148,7 +152,7 @@ func (l Layout) Environ() []string {
 	env := []string{Variable + "=" + l.Home}
 	for _, name := range []string{
 		"HOME", "USER", "LOGNAME", "SHELL", "PATH", "LANG", "TZ", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS",
-		"SystemRoot", "USERPROFILE", "GORACE",
+		"TMUX_TMPDIR", "SystemRoot", "SystemDrive", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "ProgramData", "PATHEXT", "ComSpec", "TEMP", "GORACE",
 	} {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)

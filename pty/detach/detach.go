@@ -17,3 +17,13 @@ func Command(executable string, env []string, args ...string) *exec.Cmd {
 	separate(cmd)
 	return cmd
 }
+
+// Fate is what logging out does to detached processes.
+type Fate int
+
+// The fates. A Scoped process lasts as long as the user's own service manager.
+const (
+	Spared Fate = iota
+	Scoped
+	Ended
+)

@@ -21,6 +21,17 @@ func ownScope(cmd *exec.Cmd) {
 	}
 }
 
+// Logout tells what logging out does to detached processes.
+func Logout() Fate {
+	if _, err := os.Stat("/run/systemd/system"); err != nil || !logoutKills(os.DirFS("/")) {
+		return Spared
+	}
+	if scopeRunner() != "" {
+		return Scoped
+	}
+	return Ended
+}
+
 // scopeRunner gives systemd-run's path, if a scope is needed and can be had.
 var scopeRunner = sync.OnceValue(func() string {
 	if _, err := os.Stat("/run/systemd/system"); err != nil {

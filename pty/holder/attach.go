@@ -98,10 +98,24 @@ func (s *session) resize(size api.Size) {
 	if size == s.state.Session.Size || s.ended() {
 		return
 	}
+	s.takeSize(size)
+	_ = s.terminal.Resize(size) // fails only once the session has ended
+}
+
+// followSize takes the size that someone else has given a shared terminal.
+func (s *session) followSize() {
+	if s.shared == nil {
+		return
+	}
+	if size, changed := s.shared.Resized(); changed {
+		s.takeSize(size)
+	}
+}
+
+func (s *session) takeSize(size api.Size) {
 	s.endNotices()
 	s.state.Session.Size = size
 	s.screen.Resize(size.Cols, size.Rows)
-	_ = s.terminal.Resize(size) // fails only once the session has ended
 	s.publish()
 }
 

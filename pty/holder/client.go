@@ -87,6 +87,16 @@ func (c Client) Glance(ctx context.Context) (*Glance, error) {
 	return opGlance.Call(ctx, c.dial, api.None{})
 }
 
+// Build gives the Lake that the holder was started from.
+func (c Client) Build(ctx context.Context) (transport.Hello, error) {
+	call, err := opGlance.Open(ctx, c.dial, api.None{})
+	if err != nil {
+		return transport.Hello{}, err
+	}
+	defer call.End()
+	return call.Server, nil
+}
+
 // Switch sends the terminal that is attached to this session on to another. The
 // error's code is api.CodeNotFound if device is not this session's terminal.
 func (c Client) Switch(ctx context.Context, device uint64, target string) error {

@@ -100,6 +100,11 @@ func (s *session) bashText(m shell.Mark) string {
 }
 
 func (s *session) startTyped(text string) {
+	// No Enter came this way, so it was typed in tmux itself.
+	if s.shared != nil && s.prompt.phase == phasePrompt && !s.typing.queued {
+		s.typing.entered = origin{}
+	}
+	s.typing.queued = false
 	s.prompt.phase = phaseBusy
 	starter := strings.HasSuffix(text, strings.TrimSpace(s.shell.Dialect.Starter()))
 	if s.execs.triggered != nil && (starter || text == "") {

@@ -26,11 +26,11 @@ type ending struct {
 // tree is all that has been started from the session. What was seen before is
 // a root too, for systems where orphans leave the holder.
 func (s *session) tree() proctree.Tree {
-	roots := []proctree.ID{s.state.Holder}
+	roots := []proctree.ID{s.keeper, s.state.Shell}
 	for _, p := range s.state.Session.Processes {
 		roots = append(roots, proctree.IDOf(p))
 	}
-	return proctree.Tree{Roots: roots, Spared: s.spared, Foreground: s.terminal.Foreground()}
+	return proctree.Tree{Roots: roots, Keeper: s.keeper.PID, Spared: s.spared, Foreground: s.terminal.Foreground()}
 }
 
 // End serves opEnd.
@@ -51,7 +51,10 @@ func (s *session) End(ctx context.Context, req endRequest) (State, error) {
 	s.changed.Broadcast()
 	tree := s.tree()
 	var left []api.Process
-	s.unlocked(func() { left = tree.End(grace) })
+	s.unlocked(func() {
+		left = tree.End(grace)
+		s.terminal.Terminate()
+	})
 	s.ending.sweeps--
 	s.changed.Broadcast()
 
@@ -72,7 +75,7 @@ func Survivors(left []api.Process) error {
 
 // finish takes the lock, records the shell's exit, and waits for a node to have
 // committed everything.
-func (s *session) finish(status int) {
+func (s *session) finish(status *int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	_ = s.await(context.Background(), func() (bool, time.Duration) { return s.ending == nil || s.ending.sweeps == 0, 0 })
@@ -81,9 +84,9 @@ func (s *session) finish(status int) {
 	// and a later kill finds it by this observation.
 	s.observe()
 
-	data := api.EventData{Outcome: &api.Outcome{ExitCode: &status}}
+	data := api.EventData{Outcome: &api.Outcome{ExitCode: status}}
 	if s.ending == nil {
-		s.finishCommand(&status)
+		s.finishCommand(status)
 	} else {
 		// The shell's status is not that of the command that was cut short.
 		s.finishCommand(nil)
@@ -92,7 +95,7 @@ func (s *session) finish(status int) {
 			data.Reason = "killed"
 		}
 	}
-	s.state.Session.ExitCode, s.state.Session.EndedAt = &status, new(now())
+	s.state.Session.ExitCode, s.state.Session.EndedAt = status, new(now())
 	s.record(Record{Event: s.event(api.EventSessionExited, data)})
 	s.clients.wakeAll()
 	s.changed.Broadcast()

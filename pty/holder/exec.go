@@ -44,6 +44,9 @@ func (s *session) Exec(ctx context.Context, req api.ExecRequest, streams api.Exe
 	if err != nil {
 		return api.ExecResult{}, err
 	}
+	if req.Pipe && s.shell.Dialect == shell.PowerShell {
+		return api.ExecResult{}, api.Errorf(api.CodeUnsupported, "PowerShell cannot give a command other streams. Leave out --pipe, or use a session with another shell")
+	}
 	var collected *collector
 	if streams.Stdout == nil {
 		collected = &collector{}

@@ -7,14 +7,22 @@ import (
 	"os"
 	"os/signal"
 
+	"github.com/lake-terminal/lake/pty"
 	"github.com/lake-terminal/lake/pty/detach"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
 // Main is a holder's whole life. It reads a Spec from stdin, answers on stdout,
 // and returns when the shell has exited and a node has committed its records.
-func Main(stdin io.Reader, stdout io.WriteCloser) error {
+// Its arguments are those after Mode.
+func Main(args []string, stdin io.Reader, stdout io.WriteCloser) error {
 	detach.ShedSignals()
+	if len(args) == 3 && args[1] == PaneMode {
+		return pty.RunPane(args[2])
+	}
+	if len(args) == 3 && args[1] == pipeMode {
+		return pty.PassPipe(args[2])
+	}
 	nudges := make(chan os.Signal, 1)
 	signal.Notify(nudges, detach.Nudge)
 
@@ -25,8 +33,8 @@ func Main(stdin io.Reader, stdout io.WriteCloser) error {
 	defer func() { _ = os.RemoveAll(spec.Dir) }()
 	s, err := open(spec)
 	var reply startReply
-	if err != nil {
-		reply.Error = &api.Error{Code: api.CodeOf(err), Message: err.Error()}
+	if err != nil && !errors.As(err, &reply.Error) {
+		reply.Error = &api.Error{Code: api.CodeFailed, Message: err.Error()}
 	}
 	// If the node has died meanwhile, the next one finds this session by its socket.
 	_ = json.NewEncoder(stdout).Encode(reply)

@@ -107,11 +107,9 @@ func (s *session) onObserverTimer() {
 // processes gives the shell, if it still runs, and all else that the session runs.
 func (s *session) processes() (shell *api.Process, others []api.Process) {
 	for _, p := range s.tree().Processes() {
-		switch p.PID {
-		case s.state.Holder.PID:
-		case s.state.Shell.PID:
+		if p.PID == s.state.Shell.PID {
 			shell = &p
-		default:
+		} else {
 			others = append(others, p)
 		}
 	}
@@ -155,6 +153,10 @@ func (s *session) conceal(processes []api.Process) {
 func (s *session) checkShell(process api.Process) {
 	o, p := &s.observer, &s.prompt
 	replaced := len(process.Args) > 0 && !slices.Equal(process.Args, o.shellArgs)
+	// A wrapper script hands Lake's arguments on to the real shell.
+	if given := o.shellArgs[min(1, len(o.shellArgs)):]; p.phase == phaseStarting && len(given) > 0 && len(process.Args) > len(given) {
+		replaced = !slices.Equal(process.Args[len(process.Args)-len(given):], given)
+	}
 	if c := s.commands.marked; c != nil && time.Since(c.began) > markedDelay {
 		words := strings.Fields(c.Text)
 		replaced = replaced || len(words) > 1 && len(words) <= 3 && words[0] == "exec" && !strings.ContainsAny(c.Text, "<>")

@@ -3,6 +3,7 @@ package holder
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -54,7 +55,7 @@ func (s *session) onPrompt(m shell.Mark) {
 	p.submitted = line{}
 	s.screen.ForgetStatus()
 	s.typing.onPrompt(m.Prompt)
-	if session := &s.state.Session; m.Text != session.Cwd && strings.HasPrefix(m.Text, "/") {
+	if session := &s.state.Session; m.Text != session.Cwd && filepath.IsAbs(m.Text) {
 		session.Cwd = m.Text
 		s.record(Record{})
 	}

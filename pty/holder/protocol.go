@@ -21,6 +21,9 @@ import (
 const (
 	Mode     = "--holder"
 	NodeMode = "--node-daemon"
+	// After Mode and an id, these make it a part of that session inside tmux.
+	PaneMode = "--pane"
+	pipeMode = "--pipe"
 )
 
 // Spec is all that a new holder is told. It comes through a pipe, because it
@@ -36,6 +39,8 @@ type Spec struct {
 	Bare       bool            `json:"bare"`
 	Scrollback int             `json:"scrollback"`
 	Command    api.CommandLine `json:"command"`
+	// Tmux is the path of the tmux that keeps the terminal, if one does.
+	Tmux string `json:"tmux,omitempty"`
 	// Preface is shown above the shell's first output.
 	Preface     string           `json:"preface"`
 	By          string           `json:"by"`

@@ -64,6 +64,6 @@ func startNode(node NodeAddress) {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return entry == oneThread })
 	cmd := detach.Command(node.Executable, env, NodeMode)
 	if cmd.Start() == nil {
-		_ = cmd.Process.Release() // the terminal reaps every child
+		go func() { _ = cmd.Wait() }()
 	}
 }

@@ -3,12 +3,12 @@ package holder
 import (
 	"context"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/lake-terminal/lake/pty"
+	"github.com/lake-terminal/lake/pty/environ"
 	"github.com/lake-terminal/lake/pty/proctree"
 	"github.com/lake-terminal/lake/pty/screen"
 	"github.com/lake-terminal/lake/pty/shell"
@@ -33,9 +33,12 @@ type session struct {
 	// changed is signalled after anything that await may be waiting for.
 	changed  sync.Cond
 	terminal pty.Terminal
-	screen   *screen.Screen
-	state    State
-	started  time.Time
+	// shared is the terminal again, if it is one that others show too.
+	shared  pty.Shared
+	keeper  proctree.ID
+	screen  *screen.Screen
+	state   State
+	started time.Time
 	// turnAt is when the agent inside last changed state.
 	turnAt  time.Time
 	lastOut time.Time
@@ -58,9 +61,9 @@ type session struct {
 // open starts the shell and opens the socket.
 func open(spec Spec) (*session, error) {
 	s := &session{
-		id: spec.Session.ID, shell: shell.New(spec.Session.Shell, spec.Dir), home: lookupEnv(spec.Env, "HOME"), spared: spec.Spared, scrollback: spec.Scrollback,
+		id: spec.Session.ID, shell: shell.New(spec.Session.Shell, spec.Dir), home: environ.List(spec.Env).Home(), spared: spec.Spared, scrollback: spec.Scrollback,
 		sending: make(chan struct{}, 1), started: time.Now(),
-		state: State{Session: spec.Session, BootID: proctree.BootID(), Port: lookupEnv(spec.Env, "PORT"), Key: spec.Key},
+		state: State{Session: spec.Session, BootID: proctree.BootID(), Port: environ.List(spec.Env).Get("PORT"), Key: spec.Key},
 	}
 	s.changed.L = &s.mu
 	s.journal.node = spec.Node
@@ -90,13 +93,21 @@ func open(spec Spec) (*session, error) {
 }
 
 func (s *session) startShell(spec Spec) error {
-	env := s.agent.install(spec.Dir, spec.Env)
+	env := s.agent.install(spec.Dir, environ.List(spec.Env))
 	s.shell.Bare = spec.Bare
 	args, env, err := s.shell.Launch(spec.Session.Shell, spec.Login, env)
 	if err != nil {
 		return err
 	}
-	s.terminal, err = pty.Start(pty.Program{
+	start := pty.Start
+	if spec.Tmux != "" {
+		self := []string{spec.Node.Executable, Mode, s.id}
+		start = pty.Tmux{
+			Path: spec.Tmux, Env: environ.List(spec.Env).Without("LAKE_SESSION_ID", "LAKE_PROMPT", "PORT"), Session: "lake-" + s.id, Dir: spec.Dir,
+			Pane: append(self[:3:3], PaneMode), Pipe: append(self[:3:3], pipeMode),
+		}.Start
+	}
+	s.terminal, err = start(pty.Program{
 		Path: spec.Session.Shell, Args: args, Env: env, Dir: spec.Session.Cwd, Umask: spec.Umask, Size: spec.Session.Size,
 	})
 	if err != nil {
@@ -105,6 +116,8 @@ func (s *session) startShell(spec Spec) error {
 	s.observer.shellArgs = args
 	s.state.Shell, _ = proctree.Identify(s.terminal.PID())
 	s.state.Holder, _ = proctree.Identify(os.Getpid())
+	s.keeper, _ = proctree.Identify(s.terminal.Keeper())
+	s.shared, _ = s.terminal.(pty.Shared)
 	if s.shell.Dialect == shell.Other {
 		s.prompt.phase = phaseUnmarked
 	}
@@ -122,6 +135,7 @@ func (s *session) run() {
 			break
 		}
 		s.mu.Lock()
+		s.followSize()
 		s.consume(buf[:n])
 		s.pace()
 		s.mu.Unlock()
@@ -142,7 +156,7 @@ func (s *session) consume(output []byte) {
 			s.recent.add(step.Pass)
 			s.execs.running.capture(step.Pass)
 		}
-		if step.Query != nil {
+		if step.Query != nil && s.shared == nil {
 			s.ask(step.Query)
 		}
 		if mark, ok := shell.ParseMark(step.Mark); ok {
@@ -259,15 +273,6 @@ func withTimeout(ctx context.Context, milliseconds int64) (context.Context, cont
 		return context.WithCancel(ctx)
 	}
 	return context.WithTimeout(ctx, time.Duration(min(milliseconds, longest))*time.Millisecond)
-}
-
-func lookupEnv(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }
 
 func valueOf(text *string) string {

@@ -4,9 +4,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/lake-terminal/lake/pty/environ"
 )
 
 const agentVariable = "SSH_AUTH_SOCK"
@@ -21,18 +23,21 @@ type agentLink struct {
 }
 
 // install gives the shell's environment, with the link in place of an agent.
-func (a *agentLink) install(dir string, env []string) []string {
+func (a *agentLink) install(dir string, env environ.List) []string {
+	// Windows has one agent, at a pipe of its own.
+	if runtime.GOOS == "windows" {
+		return env
+	}
 	a.path = filepath.Join(dir, "agent")
-	a.prefer(lookupEnv(env, agentVariable))
-	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, agentVariable+"=") })
-	return append(env, agentVariable+"="+a.path)
+	a.prefer(env.Get(agentVariable))
+	return env.With(agentVariable, a.path)
 }
 
 // prefer makes socket the session's agent. It may itself be a session's link, so
 // it is followed to its end.
 func (a *agentLink) prefer(socket string) {
 	const most = 16
-	if target, err := filepath.EvalSymlinks(socket); socket != "" && err == nil {
+	if target, err := filepath.EvalSymlinks(socket); socket != "" && a.path != "" && err == nil {
 		a.candidates = slices.DeleteFunc(a.candidates, func(known string) bool { return known == target || !isSocket(known) })
 		a.candidates = append(a.candidates[max(len(a.candidates)-most, 0):], target)
 	}

@@ -24,6 +24,8 @@ type typing struct {
 	sender, entered origin
 	// mixed is set when several people's or agents' lines may be waiting to be read.
 	mixed bool
+	// queued is set when that Enter was for the shell, but came before its prompt.
+	queued bool
 }
 
 // enteredBy is who a command that starts now is known to be from.
@@ -148,7 +150,7 @@ func (s *session) press(key string, d pty.Discipline) {
 		t.line.touched = true
 	case key == "\r" || key == "\n":
 		t.mixed = p.phase != phasePrompt && (t.mixed || !reflect.DeepEqual(t.entered.agent(), t.sender.agent()))
-		t.entered = t.sender
+		t.entered, t.queued = t.sender, p.phase != phasePrompt && s.shared != nil && s.terminal.Foreground() == s.terminal.PID()
 		if p.phase == phasePrompt {
 			p.phase, p.submitted = phaseBusy, t.line
 			s.recent.awaitCommand = p.Commands

@@ -6,6 +6,8 @@ package proctree
 
 import (
 	"iter"
+	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,8 +29,10 @@ func IDOf(p api.Process) ID { return ID{PID: p.PID, Start: p.Start} }
 // status is what the kernel says of a process.
 type status struct {
 	parent, group int
-	start         int64
-	zombie        bool
+	// foreground is the group that has its terminal.
+	foreground int
+	start      int64
+	zombie     bool
 	// active is set while the process runs or waits for a disk.
 	active bool
 	// name is set where it comes at no cost.
@@ -52,6 +56,12 @@ func (id ID) Alive() bool {
 func Active(pid int) bool {
 	s, ok := statusOf(pid)
 	return ok && s.active
+}
+
+// Foreground gives the process group that has a process's terminal, or 0.
+func Foreground(pid int) int {
+	s, _ := statusOf(pid)
+	return max(s.foreground, 0)
 }
 
 func handle(pid int) *process.Process { return &process.Process{Pid: int32(pid)} }
@@ -89,22 +99,33 @@ func Describe(pid int) (p api.Process, onTerminal, ok bool) {
 	if !ok || s.zombie {
 		return p, false, false
 	}
-	if s.name == "" {
-		s.name, _ = handle(pid).Name()
+	args := Args(pid)
+	return api.Process{PID: pid, PPID: s.parent, Name: s.nameOf(pid, args), Args: args, Start: s.start}, s.terminal, true
+}
+
+// nameOf completes a name that the kernel has cut short.
+func (s status) nameOf(pid int, args []string) string {
+	const shortest = 15
+	switch {
+	case s.name == "":
+		s.name, _ = handle(pid).Name() // if it is unreadable, the rest still holds
+	case len(s.name) >= shortest && len(args) > 0 && strings.HasPrefix(filepath.Base(args[0]), s.name):
+		return filepath.Base(args[0])
 	}
-	return api.Process{PID: pid, PPID: s.parent, Name: s.name, Args: Args(pid), Start: s.start}, s.terminal, true
+	return s.name
 }
 
 // Ancestors yields a process, then its parent, and so on up.
 func Ancestors(pid int) iter.Seq[api.Process] {
 	const most = 64
 	return func(yield func(api.Process) bool) {
+		childStart := int64(math.MaxInt64)
 		for range most {
 			p, _, ok := Describe(pid)
-			if !ok || !yield(p) || p.PPID == pid {
+			if !ok || p.Start > childStart || !yield(p) || p.PPID == pid {
 				return
 			}
-			pid = p.PPID
+			pid, childStart = p.PPID, p.Start
 		}
 	}
 }
@@ -112,6 +133,8 @@ func Ancestors(pid int) iter.Seq[api.Process] {
 // Tree chooses the processes under some roots.
 type Tree struct {
 	Roots []ID
+	// Keeper is left out, but not what is under it.
+	Keeper int
 	// Foreground is the process group that has the terminal.
 	Foreground int
 	// Spared are left out, with everything under them.
@@ -151,14 +174,16 @@ func (t Tree) Processes() []api.Process {
 		if !ok || s.zombie || seen[pid] {
 			continue
 		}
-		seen[pid] = true
+		if seen[pid] = true; pid == t.Keeper {
+			queue = append(queue, childrenOf(pid)...)
+			continue
+		}
 		args := Args(pid)
-		name, _ := handle(pid).Name() // if it is unreadable, the rest still holds
 		if i >= roots && slices.ContainsFunc(t.Spared, func(s Signature) bool { return s.matches(args) }) {
 			continue
 		}
 		found = append(found, api.Process{
-			PID: pid, PPID: s.parent, Name: name, Args: append([]string{}, args...),
+			PID: pid, PPID: s.parent, Name: s.nameOf(pid, args), Args: append([]string{}, args...),
 			Start: s.start, Foreground: s.group == t.Foreground,
 		})
 		queue = append(queue, childrenOf(pid)...)
@@ -168,9 +193,21 @@ func (t Tree) Processes() []api.Process {
 
 // scanChildren finds children by reading the whole process table once.
 func scanChildren() func(pid int) []int {
-	children := map[int][]int{}
+	table := map[int]status{}
 	for _, pid := range All() {
 		if s, ok := statusOf(pid); ok {
+			table[pid] = s
+		}
+	}
+	return childrenIn(table)
+}
+
+// childrenIn leaves out a child that is older than its parent. Windows goes on naming a
+// parent that has exited, whose pid another process may have by now.
+func childrenIn(table map[int]status) func(pid int) []int {
+	children := map[int][]int{}
+	for _, pid := range slices.Sorted(maps.Keys(table)) {
+		if s := table[pid]; s.start >= table[s.parent].start {
 			children[s.parent] = append(children[s.parent], pid)
 		}
 	}

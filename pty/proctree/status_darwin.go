@@ -13,13 +13,14 @@ const stateZombie = 5
 
 func statusOf(pid int) (status, bool) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
-	if err != nil {
+	if err != nil || int(info.Proc.P_pid) != pid {
 		return status{}, false
 	}
 	return status{
 		parent: int(info.Eproc.Ppid), group: int(info.Eproc.Pgid),
 		start: info.Proc.P_starttime.Nano(), zombie: info.Proc.P_stat == stateZombie,
-		terminal: info.Eproc.Tdev != -1,
+		terminal: info.Eproc.Tdev != -1, foreground: int(info.Eproc.Tpgid),
+		name: unix.ByteSliceToString(info.Proc.P_comm[:]),
 	}, true
 }
 

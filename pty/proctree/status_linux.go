@@ -26,11 +26,12 @@ func statusOf(pid int) (status, bool) {
 
 // The fields of /proc/PID/stat, counted from the one after the name.
 const (
-	fieldState    = 0
-	fieldParent   = 1
-	fieldGroup    = 2
-	fieldTerminal = 4
-	fieldStart    = 19
+	fieldState      = 0
+	fieldParent     = 1
+	fieldGroup      = 2
+	fieldTerminal   = 4
+	fieldForeground = 5
+	fieldStart      = 19
 )
 
 func parseStat(line []byte) (s status, ok bool) {
@@ -45,6 +46,7 @@ func parseStat(line []byte) (s status, ok bool) {
 	s.active = fields[fieldState] == "R" || fields[fieldState] == "D"
 	s.parent, _ = strconv.Atoi(fields[fieldParent])
 	s.group, _ = strconv.Atoi(fields[fieldGroup])
+	s.foreground, _ = strconv.Atoi(fields[fieldForeground])
 	start, err := strconv.ParseInt(fields[fieldStart], 10, 64)
 	s.start = start
 	return s, err == nil

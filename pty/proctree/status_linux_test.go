@@ -36,7 +36,7 @@ func FuzzParseStat(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name string) {
 		parseStat([]byte(name))
 		got, ok := parseStat([]byte("5 (" + name + ") R 2 3 4 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 777 0 0\n"))
-		if want := (status{parent: 2, group: 3, start: 777, active: true, name: name}); !ok || got != want {
+		if want := (status{parent: 2, group: 3, foreground: -1, start: 777, active: true, name: name}); !ok || got != want {
 			t.Errorf("with the name %q: %+v", name, got)
 		}
 	})

@@ -47,7 +47,11 @@ func (in *Integration) judge(text, cwd, home string) hazard {
 	switch {
 	case (strings.Contains(text, "exit") || strings.Contains(text, "logout")) && bareExitText().MatchString(text):
 		return bareExit
-	case in.Dialect == Fish && strings.Contains(text, "exit"), in.Dialect != Fish && j.text(text):
+	case in.Dialect == Fish || in.Dialect == PowerShell:
+		if strings.Contains(strings.ToLower(text), "exit") {
+			return mayExit
+		}
+	case j.text(text):
 		return mayExit
 	}
 	return harmless

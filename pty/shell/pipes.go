@@ -15,6 +15,8 @@ type pipes struct {
 	paths   []string
 	offered []offer
 	files   []*os.File
+	// listeners stand in for pipes where the shell is PowerShell.
+	listeners []io.Closer
 }
 
 type offer struct {
@@ -77,7 +79,10 @@ func (p *pipes) unlink() {
 	for _, path := range p.paths {
 		_ = os.Remove(path)
 	}
-	p.paths, p.offered = nil, nil
+	for _, listener := range p.listeners {
+		_ = listener.Close()
+	}
+	p.paths, p.offered, p.listeners = nil, nil, nil
 }
 
 func (p *pipes) close() {

@@ -12,6 +12,10 @@ func (d Dialect) Quote(text string) string {
 	if d == Fish {
 		return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(text) + "'"
 	}
+	if d == PowerShell {
+		// It takes typographic quotes for plain ones.
+		return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(text) + "'"
+	}
 	// Never two quotes in a row inside a word, which zsh's RC_QUOTES would misread.
 	parts := strings.Split(text, "'")
 	for i, part := range parts {
@@ -30,11 +34,36 @@ func (d Dialect) Text(command api.CommandLine) string {
 	words := slices.Clone(command.Args)
 	for i, word := range words {
 		// A first word with = in it would be an assignment.
-		if word == "" || word[0] == '=' || i == 0 && strings.Contains(word, "=") || strings.ContainsFunc(word, isSpecial) {
+		if word == "" || word[0] == '=' || i == 0 && strings.Contains(word, "=") || strings.ContainsFunc(word, isSpecial) ||
+			d == PowerShell && (strings.ContainsAny(word, ",@") || word[0] == '-' && strings.ContainsAny(word, ".:")) {
 			words[i] = d.Quote(word)
 		}
 	}
+	// Alone, a string is only a value there.
+	if d == PowerShell && words[0] != command.Args[0] {
+		words[0] = "& " + words[0]
+	}
 	return strings.Join(words, " ")
+}
+
+// Assign is the line that gives one of the shell's own variables a value.
+func (d Dialect) Assign(name, value string) string {
+	switch d {
+	case Fish:
+		return "set -g " + name + " " + d.Quote(value) + "\n"
+	case PowerShell:
+		return "$global:" + name + " = " + d.Quote(value) + "\n"
+	default:
+		return name + "=" + d.Quote(value) + "\n"
+	}
+}
+
+// Variable is the one word that an environment variable's value makes.
+func (d Dialect) Variable(name string) string {
+	if d == PowerShell {
+		return "$env:" + name
+	}
+	return `"$` + name + `"`
 }
 
 func isSpecial(r rune) bool {

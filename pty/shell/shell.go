@@ -10,8 +10,11 @@ import (
 	"embed"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/lake-terminal/lake/transport/local"
 )
 
 //go:embed scripts
@@ -27,6 +30,7 @@ const (
 	Zsh
 	Fish
 	Posix
+	PowerShell
 )
 
 // DialectOf tells a shell's dialect by its name, or the name that it links to.
@@ -39,7 +43,7 @@ func DialectOf(path string) Dialect {
 }
 
 func dialectNamed(path string) Dialect {
-	switch strings.TrimRight(strings.TrimPrefix(filepath.Base(path), "-"), "-.0123456789") {
+	switch strings.TrimRight(strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(filepath.Base(path)), "-"), ".exe"), "-.0123456789") {
 	case "bash":
 		return Bash
 	case "zsh":
@@ -48,6 +52,8 @@ func dialectNamed(path string) Dialect {
 		return Fish
 	case "sh", "dash", "ash":
 		return Posix
+	case "pwsh", "powershell":
+		return PowerShell
 	}
 	return Other
 }
@@ -82,13 +88,16 @@ func (in *Integration) path(name string) string { return filepath.Join(in.dir, n
 // that make the shell at path read it. No file of the user's is changed.
 func (in *Integration) Launch(path string, login bool, env []string) (args, newEnv []string, err error) {
 	args = []string{path}
-	if login && in.Dialect != Bash {
+	if login && in.Dialect != Bash && runtime.GOOS != "windows" {
 		args = append(args, "-l")
 	}
 	header := in.assign("__lake_nonce", in.nonce)
-	if in.Dialect == Fish {
+	switch in.Dialect {
+	case Fish:
 		header += in.assign("__lake_stage", in.path(stagePipe))
-	} else {
+	case PowerShell:
+		header += in.assign("__lake_stage", local.Name(in.path(stagePipe)))
+	default:
 		header += in.assign("__lake_exec", in.path(stagePipe)) + script("common.sh")
 	}
 
@@ -109,6 +118,10 @@ func (in *Integration) Launch(path string, login bool, env []string) (args, newE
 	case Fish:
 		file, body = "lake.fish", script("fish.fish")
 		args = append(args, "-C", "source "+in.Dialect.Quote(in.path(file)))
+	case PowerShell:
+		// Read as text, it needs no leave from the execution policy.
+		file, body = "lake.ps1", script("status.ps1")+script("powershell.ps1")
+		args = append(args, "-NoLogo", "-NoExit", "-Command", "Invoke-Expression ([IO.File]::ReadAllText("+in.Dialect.Quote(in.path(file))+"))")
 	default:
 		return args, env, nil
 	}
@@ -136,9 +149,4 @@ func (in *Integration) borrow(env []string, name, value string, header *string) 
 	return append(env, name+"="+value)
 }
 
-func (in *Integration) assign(name, value string) string {
-	if in.Dialect == Fish {
-		return "set -g " + name + " " + in.Dialect.Quote(value) + "\n"
-	}
-	return name + "=" + in.Dialect.Quote(value) + "\n"
-}
+func (in *Integration) assign(name, value string) string { return in.Dialect.Assign(name, value) }

@@ -28,10 +28,14 @@ const (
 // Starter is the line that makes the shell run what is staged. It shows on the
 // screen until the holder writes the real command over it.
 func (d Dialect) Starter() string {
-	if d == Fish {
+	switch d {
+	case Fish:
 		return ` eval $__lake_exec`
+	case PowerShell:
+		return ` . $__lake_exec`
+	default:
+		return ` \. "$__lake_exec"`
 	}
-	return ` \. "$__lake_exec"`
 }
 
 // Trigger is what to type at a prompt to run what is staged. A line editor
@@ -71,6 +75,9 @@ type Stage struct {
 // Stage offers a job to the shell, which takes it when the Trigger is typed.
 func (in *Integration) Stage(job Job) (*Stage, error) {
 	hazard := in.judge(job.Text, job.Cwd, job.Home)
+	if in.Dialect == PowerShell {
+		return in.stagePowerShell(job, hazard)
+	}
 	s := &Stage{Subshell: hazard == mayExit && in.Dialect != Fish}
 	var err error
 	var script string

@@ -104,6 +104,8 @@ const (
 	ObservedUsage ObservationKind = "usage"
 	// ObservedRun is a program that is run in the foreground, as its one call.
 	ObservedRun ObservationKind = "run"
+	// ObservedShell is a command in a shell outside Lake, which is the Observer.
+	ObservedShell ObservationKind = "shell"
 )
 
 // Observation is what a hook or a wrapper saw, in no provider's terms. It holds no

@@ -20,13 +20,18 @@ const (
 // Live reports whether the session's shell is still there.
 func (s SessionState) Live() bool { return s == SessionIdle || s == SessionRunning }
 
-// The backends. Only a native session has a terminal that Lake keeps. The others
-// are observed, through a program's process or an agent's hooks.
+// The backends. The first three have a terminal that Lake keeps. The others are
+// observed, through a program's process or an agent's hooks.
 const (
 	BackendNative  = "native"
+	BackendTmux    = "tmux"
+	BackendConPTY  = "conpty"
 	BackendProcess = "process"
 	BackendHook    = "hook"
 )
+
+// DetailNoPTY is the Detail of the error from a machine with no pseudo-terminal to be had.
+const DetailNoPTY = "no_pty"
 
 // Initiator says what kind of caller started a session.
 type Initiator string

@@ -3,9 +3,12 @@ package local
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/Microsoft/go-winio"
@@ -18,17 +21,20 @@ const MaxPath = 32767
 // Listener accepts connections from this user alone.
 type Listener struct{ net.Listener }
 
-func pipeName(path string) string {
-	return fmt.Sprintf(`\\.\pipe\lake-%x`, sha256.Sum256([]byte(strings.ToLower(path))))
+// Name is what .NET's NamedPipeClientStream calls the listener at path.
+func Name(path string) string {
+	return fmt.Sprintf("lake-%x", sha256.Sum256([]byte(strings.ToLower(path))))
 }
+
+func pipeName(path string) string { return `\\.\pipe\` + Name(path) }
 
 // Listen opens the pipe that stands for path.
 func Listen(path string) (*Listener, error) {
 	user, err := windows.GetCurrentProcessToken().GetTokenUser()
-	if err != nil {
+	if err = errors.Join(err, PrivateDir(filepath.Dir(path))); err != nil {
 		return nil, err
 	}
-	ownerOnly := fmt.Sprintf("D:P(A;;GA;;;%s)", user.User.Sid)
+	ownerOnly := fmt.Sprintf("O:%sD:P(A;;GA;;;%[1]s)", user.User.Sid)
 	pipe, err := winio.ListenPipe(pipeName(path), &winio.PipeConfig{SecurityDescriptor: ownerOnly})
 	if err != nil {
 		return nil, err
@@ -40,7 +46,26 @@ func Listen(path string) (*Listener, error) {
 func (*Listener) Reachable() bool { return true }
 
 func dial(ctx context.Context, path string) (net.Conn, error) {
-	return winio.DialPipeContext(ctx, pipeName(path))
+	conn, err := winio.DialPipeContext(ctx, pipeName(path))
+	// Anyone can make a pipe by this name, and a request can hold the caller's environment.
+	if err == nil && !sameUser(conn) {
+		return nil, errors.Join(fs.ErrPermission, conn.Close())
+	}
+	return conn, err
+}
+
+func sameUser(conn net.Conn) bool {
+	pipe, ok := conn.(interface{ Fd() uintptr })
+	user, err := windows.GetCurrentProcessToken().GetTokenUser()
+	if !ok || err != nil {
+		return false
+	}
+	descriptor, err := windows.GetSecurityInfo(windows.Handle(pipe.Fd()), windows.SE_KERNEL_OBJECT, windows.OWNER_SECURITY_INFORMATION)
+	if err != nil {
+		return false
+	}
+	owner, _, err := descriptor.Owner()
+	return err == nil && owner.Equals(user.User.Sid)
 }
 
 // PrivateDir makes sure that dir exists. It takes the access list of its parent.

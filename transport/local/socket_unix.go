@@ -135,3 +135,6 @@ func PrivateDir(dir string) error {
 	}
 	return nil
 }
+
+// Name is what .NET's NamedPipeClientStream calls the listener at path.
+func Name(path string) string { return path }

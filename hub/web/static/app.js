@@ -11,7 +11,7 @@ import { call, connect } from "./link.js";
 import { updateNavigator } from "./navigator.js";
 import { PAGES, showPalette } from "./palette.js";
 import { previews } from "./previews.js";
-import { arrange, changed, layout, listeners, phone, state, watch } from "./state.js";
+import { arrange, changed, layout, listeners, open, phone, state, watch } from "./state.js";
 import { isLive, usageOf } from "./words.js";
 
 const makers = [desk, grid, inbox, history, agents, previews];
@@ -76,6 +76,12 @@ addEventListener("keydown", (event) => {
 });
 addEventListener("online", reconnect);
 phone.onchange = changed;
+
+// An open-web link names its session after the "#".
+if (location.hash) {
+  open(decodeURIComponent(location.hash.slice(1)));
+  window.history.replaceState(null, "", location.pathname);
+}
 
 watch();
 reconnect();

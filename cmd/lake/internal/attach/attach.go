@@ -168,7 +168,7 @@ func (s *stay) pick(ctx context.Context) (*api.Session, error) {
 		return nil, err
 	}
 	picker := tui.Picker{MayCreate: s.Create != nil, Navigator: tui.Navigator{
-		Sessions: sessions, Selected: s.current.Ref, Colour: s.Console.Colour(), Home: s.Console.Getenv("HOME"),
+		Sessions: sessions, Selected: s.current.Ref, Colour: s.Console.Colour(), Home: s.Console.Home(),
 	}}
 	s.keyboard.sendToView()
 	choice := picker.Run(ctx, &s.terminal)

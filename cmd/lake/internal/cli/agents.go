@@ -2,19 +2,10 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"os/signal"
-	"syscall"
 	"time"
 
-	"github.com/lake-terminal/lake/cmd/lake/internal/console"
 	"github.com/lake-terminal/lake/cmd/lake/internal/tui"
-	"github.com/lake-terminal/lake/hub/lake"
-	"github.com/lake-terminal/lake/pty/proctree"
-	"github.com/lake-terminal/lake/pty/shell"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -81,58 +72,4 @@ func (a *app) describeAttribution(who api.Attribution) string {
 		t.add(toneGood, map[bool]string{true: "won"}[e.Won], e.Kind, e.Provider, tui.Span(time.Since(e.ObservedAt)), e.Detail)
 	}
 	return text + "\n" + a.render(t)
-}
-
-func argumentsOf(line api.CommandLine) []string {
-	if line.Args == nil {
-		return []string{"/bin/sh", "-c", line.Text}
-	}
-	return line.Args
-}
-
-// runObserved runs the program even when Lake cannot record it.
-func (a *app) runObserved(ctx context.Context) error {
-	line := command(a.line.rest)
-	args := argumentsOf(line)
-	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err := a.connect(ctx); err != nil {
-		a.say("this run will not be recorded: %v", err)
-	}
-	who := a.caller(ctx)
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
-	if err := cmd.Start(); err != nil {
-		a.say("cannot run %q: %v. Check its name and PATH", args[0], errors.Unwrap(err))
-		return exitStatus(statusExecFailure)
-	}
-	go func() {
-		for received := range signals {
-			// A terminal sends its own keys' signals to the program too.
-			if a.Terminal == nil || received == syscall.SIGTERM || received == syscall.SIGHUP {
-				_ = cmd.Process.Signal(received)
-			}
-		}
-	}()
-
-	program, _ := proctree.Identify(cmd.Process.Pid)
-	self, _ := proctree.Identify(os.Getpid())
-	cwd, _ := os.Getwd()
-	report := func(call api.ShellCall) {
-		if call.Text = shell.Posix.Text(line); who == nil {
-			return
-		}
-		err := lake.Report(ctx, lake.Options{}, api.Observation{
-			Kind: api.ObservedRun, Time: time.Now().UTC(), Attribution: *who, Cwd: cwd, Calls: []api.ShellCall{call},
-			Observer: api.ProcessID(program), Wrapper: api.ProcessID(self),
-		})
-		if err != nil {
-			a.say("this run was not recorded: %v", err)
-		}
-	}
-	report(api.ShellCall{Phase: api.CallStarted})
-	_ = cmd.Wait() // the status is in its state
-	status := console.Status(cmd.ProcessState)
-	report(api.ShellCall{Phase: api.CallFinished, ExitCode: &status})
-	return exitStatus(status)
 }

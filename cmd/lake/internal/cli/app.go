@@ -14,7 +14,7 @@ import (
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/console"
 	"github.com/lake-terminal/lake/cmd/lake/internal/tui"
-	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 	"github.com/lake-terminal/lake/node/config"
 	"github.com/lake-terminal/lake/node/home"
 	"github.com/lake-terminal/lake/pty/holder"
@@ -42,13 +42,15 @@ type app struct {
 	line    commandLine
 	service api.Service
 	// node is nil over SSH, and login is nil otherwise.
-	node   *lake.Client
-	login  *lake.Login
+	node   *wiring.Client
+	login  *wiring.Login
 	prefix keys.Key
 	// notice is shown again once attached, since the session is painted over what was said.
 	notice string
 	// fault is what is wrong with a config file.
 	fault error
+	// unseen is set for a --run that nobody watches.
+	unseen bool
 }
 
 // Main runs lake with these arguments, and gives its exit status.
@@ -56,11 +58,20 @@ func Main(args []string) int {
 	a := &app{Console: console.Local()}
 	switch {
 	case len(args) > 0 && args[0] == holder.Mode:
-		return a.report(holder.Main(os.Stdin, os.Stdout), args)
+		return a.report(holder.Main(args[1:], os.Stdin, os.Stdout), args)
 	case len(args) > 0 && args[0] == "--hook":
 		return a.hookMain(args[1:])
 	case len(args) > 0 && args[0] == holder.NodeMode:
 		return serveDetached()
+	case len(args) > 0 && args[0] == shellEventMode:
+		shellEvent(args[1:], a.In)
+		return 0
+	case len(args) > 0 && args[0] == completeMode:
+		a.complete(context.Background(), args[1:])
+		return 0
+	case len(args) > 1 && args[0] == unseenMode:
+		a.line.rest, a.unseen = args[1:], true
+		return a.report(a.runObserved(context.Background()), args)
 	}
 	return a.report(a.run(context.Background(), args), args)
 }
@@ -172,12 +183,12 @@ func prefixKey(name, dir string) (keys.Key, error) {
 	return key, nil
 }
 
-func nodeOptions() (lake.Options, error) {
+func nodeOptions() (wiring.Options, error) {
 	executable, err := os.Executable()
 	if err != nil {
-		return lake.Options{}, fmt.Errorf("cannot find Lake's own binary: %w", err)
+		return wiring.Options{}, fmt.Errorf("cannot find Lake's own binary: %w", err)
 	}
-	return lake.Options{Executable: executable, Upgrade: true}, nil
+	return wiring.Options{Executable: executable, Upgrade: true}, nil
 }
 
 func (a *app) connect(ctx context.Context) error {
@@ -189,13 +200,9 @@ func (a *app) connect(ctx context.Context) error {
 		return err
 	}
 	if !a.line.has("--local-only") && a.line.action.name != "--stdio" {
-		opts.Bus, opts.Person = a.Getenv("DBUS_SESSION_BUS_ADDRESS"), a.OutIsTerminal
-		// Inside a session the variable is a link, which goes when the session does.
-		if socket := a.Getenv("SSH_AUTH_SOCK"); socket != "" {
-			opts.AgentSocket, _ = filepath.EvalSymlinks(socket)
-		}
+		opts.Surroundings = a.surroundings()
 	}
-	if a.node, err = lake.Connect(ctx, opts); err != nil {
+	if a.node, err = wiring.Connect(ctx, opts); err != nil {
 		return err
 	}
 	if a.service = a.node; a.node.Greeting != "" && a.line.action.name != "--resume-all" {
@@ -203,6 +210,20 @@ func (a *app) connect(ctx context.Context) error {
 		a.notice = "lake: " + a.node.Greeting
 	}
 	return nil
+}
+
+func (a *app) surroundings() wiring.Surroundings {
+	s := wiring.Surroundings{Bus: a.Getenv("DBUS_SESSION_BUS_ADDRESS"), Person: a.OutIsTerminal}
+	for _, name := range []string{"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "TERMINAL"} {
+		if value := a.Getenv(name); value != "" {
+			s.Display = append(s.Display, name+"="+value)
+		}
+	}
+	// Inside a session the variable is a link, which goes when the session does.
+	if socket := a.Getenv("SSH_AUTH_SOCK"); socket != "" {
+		s.AgentSocket, _ = filepath.EvalSymlinks(socket)
+	}
+	return s
 }
 
 // show prints a result as JSON if that was asked for, and otherwise for people.

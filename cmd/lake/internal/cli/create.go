@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/console"
-	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -26,7 +26,7 @@ func (a *app) createRequest() (api.CreateRequest, error) {
 		return req, err
 	}
 	// This machine's paths mean nothing on another.
-	if host, _ := api.SplitRef(a.line.session); a.login != nil || !lake.IsLocal(cmp.Or(req.Host, host)) {
+	if host, _ := api.SplitRef(a.line.session); a.login != nil || !wiring.IsLocal(cmp.Or(req.Host, host)) {
 		return req, nil
 	}
 	req.Umask = console.Umask()
@@ -64,13 +64,16 @@ func (a *app) create(ctx context.Context, req api.CreateRequest, err error, then
 	}
 	req.Attribution = a.caller(ctx)
 	session, err := a.service.Create(ctx, req)
-	if err == nil && session.ResumedFrom != nil && req.Resume != "" {
+	if err != nil {
+		return a.withoutTerminal(ctx, req, err, thenAttach)
+	}
+	if session.ResumedFrom != nil && req.Resume != "" {
 		a.mentionResumed(session)
 	}
-	if err == nil && thenAttach {
+	if thenAttach {
 		return a.attach(ctx, &session, false)
 	}
-	return show(a, session, err, func(s api.Session) error { return a.printf("%s\n", s.Ref) })
+	return show(a, session, nil, func(s api.Session) error { return a.printf("%s\n", s.Ref) })
 }
 
 func (a *app) newDetached(ctx context.Context) error {

@@ -29,6 +29,8 @@ type flag struct {
 	arity       arity
 	help        string
 	group       string
+	// list marks an option that may be repeated, or take several values with commas.
+	list bool
 
 	run func(*app, context.Context) error
 	// options are those that an action takes, beside --json.
@@ -60,7 +62,7 @@ func createOptions(more ...string) []string {
 // flags is a function so that a run which needs no table builds none.
 func flags() []flag {
 	return slices.Concat(sessionFlags(), insideFlags(), historyFlags(), agentFlags(), launchFlags(), worktreeFlags(), attentionFlags(),
-		dashboardFlags(), hostFlags(), runnerFlags(), sshFlags(), nodeFlags())
+		dashboardFlags(), hostFlags(), runnerFlags(), sshFlags(), linkFlags(), installFlags(), nodeFlags())
 }
 
 func inGroup(group string, rows ...flag) []flag {
@@ -90,7 +92,7 @@ func sessionFlags() []flag {
 		flag{name: "--shell", value: "SHELL", arity: oneValue, help: "run this shell, not the configured one or $SHELL"},
 		flag{name: "--login", help: "run it as a login shell"},
 		flag{name: "--size", value: "COLSxROWS", arity: oneValue, help: "its size until a terminal attaches (default: yours, or 80x24)"},
-		flag{name: "--backend", value: "NAME", arity: oneValue, help: "what keeps the terminal: native"},
+		flag{name: "--backend", value: "NAME", arity: oneValue, help: "what keeps the terminal: native (on Windows, conpty) or tmux"},
 		flag{name: "--host", value: "HOST", arity: oneValue, help: "the machine, as lake --hosts names it"},
 		flag{name: "--fresh", help: "start the agent anew, and not its old conversation"},
 		flag{name: "--all", help: "list older ended sessions too"},
@@ -151,7 +153,7 @@ func sshFlags() []flag {
 		flag{name: "--identity", run: (*app).identity, local: true, help: "print this node's public key"},
 		flag{name: "--read-only", help: "the keys may watch, but not type or change anything"},
 		flag{name: "--allow-relay", help: "the keys may reach this node's hosts and runners through it"},
-		flag{name: "--ttl", value: "TIME", arity: oneValue, help: "the keys expire after that long"},
+		flag{name: "--ttl", value: "TIME", arity: oneValue, help: "the keys, the token or the link expire after that long"},
 	)
 }
 
@@ -160,6 +162,7 @@ func nodeFlags() []flag {
 		flag{name: "--node", run: (*app).serve, local: true, rescue: true, offline: true, help: "run the node in the foreground"},
 		flag{name: "--node-stop", run: (*app).stopNode, local: true, rescue: true, offline: true, help: "stop the node; sessions live on"},
 		flag{name: "--node-restart", run: (*app).restartNode, local: true, rescue: true, help: "restart the node; sessions live on"},
+		flag{name: "--repair", run: (*app).repair, local: true, rescue: true, help: "check all of lake.db; if it is damaged, set it aside and keep what can be read"},
 		flag{name: "--version", short: "-V", run: (*app).version, offline: true, help: "print the version"},
 		flag{name: "--help", value: "[TOPIC]", arity: maybeValue, run: (*app).manual, offline: true, help: "print this manual, or one topic of it"},
 		flag{name: "-h", run: (*app).summary, offline: true, help: "print a summary on one screen"},

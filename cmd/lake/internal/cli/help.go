@@ -25,21 +25,19 @@ func (a *app) manual(context.Context) error {
 			wanted = f.group
 		}
 	}
-	parts := strings.Split(manualText, "\n# ")
+	opening, topics := manual()
 	var out strings.Builder
 	if wanted == "" {
-		out.WriteString(parts[0] + "\n")
+		out.WriteString(opening + "\n")
 	}
-	var topics []string
-	for _, part := range parts[1:] {
-		heading, prose, _ := strings.Cut(part, "\n")
-		topic, title, _ := strings.Cut(heading, ": ")
-		if topics = append(topics, topic); wanted == "" || wanted == topic {
-			fmt.Fprintf(&out, "%s (lake --help %s)\n%s\n%s", a.paint(toneBold, strings.ToUpper(title)), topic, prose, flagList(topic))
+	var names []string
+	for _, t := range topics {
+		if names = append(names, t.name); wanted == "" || wanted == t.name {
+			fmt.Fprintf(&out, "%s (lake --help %s)\n%s\n%s", a.paint(toneBold, t.title), t.name, t.prose, flagList(t.name))
 		}
 	}
 	if out.Len() == 0 {
-		return usagef("the manual has no topic %.40q. Choose one of: %s", wanted, strings.Join(topics, ", "))
+		return usagef("the manual has no topic %.40q. Choose one of: %s", wanted, strings.Join(names, ", "))
 	}
 	return a.printf("%s\n", strings.TrimRight(out.String(), "\n"))
 }
@@ -51,11 +49,7 @@ func flagList(group string) string {
 		if f.group != group {
 			continue
 		}
-		usage := strings.TrimSpace(f.name + " " + f.value)
-		if f.run != nil && f.session {
-			usage = "S " + usage
-		}
-		line := "  " + usage
+		line := "  " + f.usage()
 		for word := range strings.FieldsSeq(f.help) {
 			if len(line)+len(word) >= width {
 				out.WriteString(line + "\n")
@@ -69,4 +63,41 @@ func flagList(group string) string {
 		out.WriteString("\n")
 	}
 	return out.String()
+}
+
+type topic struct{ name, title, prose string }
+
+func manual() (opening string, topics []topic) {
+	parts := strings.Split(manualText, "\n# ")
+	for _, part := range parts[1:] {
+		heading, prose, _ := strings.Cut(part, "\n")
+		name, title, _ := strings.Cut(heading, ": ")
+		topics = append(topics, topic{name, strings.ToUpper(title), prose})
+	}
+	return parts[0], topics
+}
+
+func (f flag) usage() string {
+	usage := strings.TrimSpace(f.name + " " + f.value)
+	if f.run != nil && f.session {
+		return "S " + usage
+	}
+	return usage
+}
+
+func (a *app) manPage(context.Context) error { return a.printf("%s", manPage()) }
+
+func manPage() string {
+	escape := strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "\n.", "\n\\&.", "\n  ", "\n\\&").Replace
+	opening, topics := manual()
+	page := ".TH LAKE 1 \"\" \"Lake Terminal\"\n.SH NAME\nlake \\- keep terminals alive, and record who ran each command\n.SH SYNOPSIS\n.nf\n" + escape(opening) + ".fi\n"
+	for _, t := range topics {
+		page += ".SH " + t.title + "\n.nf" + escape(t.prose) + ".fi\n"
+		for _, f := range flags() {
+			if f.group == t.name {
+				page += ".TP\n.B " + escape(f.usage()) + "\n" + escape(f.help) + "\n"
+			}
+		}
+	}
+	return page
 }

@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/tui"
-	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -37,7 +37,7 @@ func (a *app) history(ctx context.Context) error {
 			case c.ExitCode != nil && *c.ExitCode != 0:
 				tone = toneBad
 			}
-			t.add(tone, tui.Clock(c.StartedAt), label(c.Host, c.SessionID), tui.Agent(c.Agent), exit, took, tui.Folder(c.Cwd, a.Getenv("HOME")), c.Text)
+			t.add(tone, tui.Clock(c.StartedAt), label(c.Host, c.SessionID), tui.Agent(c.Agent), exit, took, tui.Folder(c.Cwd, a.Home()), c.Text)
 		}
 		defer a.mentionLimit(len(commands))
 		return a.printTable(t, "no commands match")
@@ -52,7 +52,7 @@ func (a *app) mentionLimit(rows int) {
 
 func (a *app) labels(ctx context.Context) func(host, id string) string {
 	scope := a.scope()
-	status, _ := a.service.Status(ctx, api.StatusRequest{LocalOnly: scope.LocalOnly || scope.Host != "" && lake.IsLocal(scope.Host)}) // without it, ids serve
+	status, _ := a.service.Status(ctx, api.StatusRequest{LocalOnly: scope.LocalOnly || scope.Host != "" && wiring.IsLocal(scope.Host)}) // without it, ids serve
 	return tui.Labels(status)
 }
 

@@ -10,10 +10,7 @@ import (
 	"time"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/console"
-	"github.com/lake-terminal/lake/hub/lake"
-	"github.com/lake-terminal/lake/node/agent"
-	"github.com/lake-terminal/lake/pty/proctree"
-	"github.com/lake-terminal/lake/transport/api"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 )
 
 const (
@@ -36,23 +33,9 @@ func (a *app) hookMain(args []string) int {
 		if len(args) == 0 {
 			return usagef("--hook needs a provider. Write: lake --hook claude")
 		}
-		return reportHook(context.Background(), args[0], payload, func() { payload.done.Store(true) })
+		return wiring.ReportHook(context.Background(), wiring.Options{}, args[0], payload, func() { payload.done.Store(true) })
 	})
 	return 0
-}
-
-// reportHook calls read once it has the whole payload.
-func reportHook(ctx context.Context, provider string, payload io.Reader, read func()) error {
-	hook, err := agent.ReadHook(provider, payload, os.Environ())
-	if hook == nil {
-		return err
-	}
-	read()
-	settings, _ := loadSettings() // a broken file gives the defaults
-	o := hook.Observation(agent.Here(settings.Agents))
-	self, _ := proctree.Identify(os.Getpid())
-	o.Observer = api.ProcessID(self)
-	return lake.Report(ctx, lake.Options{}, o)
 }
 
 // payloadReader is stdin, and how far the hook has got with it.

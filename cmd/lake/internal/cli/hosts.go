@@ -170,7 +170,7 @@ func (a *app) installHost(ctx context.Context) error {
 		return api.Errorf(api.CodeNotFound, "no host %.64q was added here. Add it first, with: lake --host-add NAME TARGET", name)
 	}
 	if (transport.Hello{Built: all[i].Built}).NewerThan(transport.Self()) {
-		return fmt.Errorf("%s has a newer Lake (%s) than this one (%s). Upgrade this machine instead", name, all[i].Version, transport.Version)
+		return fmt.Errorf("%s has a newer Lake (%s) than this one (%s). Upgrade this machine instead", name, all[i].Version, transport.Self().Version)
 	}
 	spec := *all[i].Added
 	executable, err := os.Executable()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/console"
 	"github.com/lake-terminal/lake/cmd/lake/internal/tui"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -119,7 +120,9 @@ func (a *app) statusLine(ctx context.Context) error {
 	noted := make(chan struct{})
 	go func() {
 		defer close(noted)
-		harmlessly(&app{Console: &console.Console{Err: io.Discard}}, func() error { return reportHook(ctx, "claude", bytes.NewReader(payload), func() {}) })
+		harmlessly(&app{Console: &console.Console{Err: io.Discard}}, func() error {
+			return wiring.ReportHook(ctx, wiring.Options{}, "claude", bytes.NewReader(payload), func() {})
+		})
 	}()
 	defer func() { <-noted }()
 	if len(a.line.rest) == 0 {

@@ -103,7 +103,7 @@ func (a *app) pickLaunch(ctx context.Context, req *api.LaunchRequest) error {
 		return usagef("--launch needs a provider when there is no terminal. Write: lake --launch [PROJECT] claude")
 	}
 	return attach.Ask(ctx, a.Console, func(t *tui.Terminal) error {
-		err := tui.PickLaunch(ctx, t, a.service, a.Getenv("HOME"), req)
+		err := tui.PickLaunch(ctx, t, a.service, a.Home(), req)
 		if errors.Is(err, tui.ErrLeft) {
 			return exitStatus(statusInterrupted)
 		}

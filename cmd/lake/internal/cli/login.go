@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/console"
-	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 )
 
 // serveLogin runs a command that came over SSH, inside the node's process.
-func serveLogin(ctx context.Context, login lake.Login) int {
+func serveLogin(ctx context.Context, login wiring.Login) int {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	a := &app{Console: console.Remote(ctx, login), service: login.Service, login: &login}

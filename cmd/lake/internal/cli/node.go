@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"syscall"
 
-	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 	"github.com/lake-terminal/lake/pty/detach"
 	"github.com/lake-terminal/lake/transport"
 	"github.com/lake-terminal/lake/transport/api"
@@ -22,7 +22,7 @@ func (a *app) serve(ctx context.Context) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	return lake.Serve(ctx, lake.ServeOptions{Options: opts, Shell: serveLogin, Log: a.Err})
+	return wiring.Serve(ctx, wiring.ServeOptions{Options: opts, Shell: serveLogin, Log: a.Err})
 }
 
 // serveDetached is the node that a client or a holder starts. Its stdout closes
@@ -33,9 +33,9 @@ func serveDetached() int {
 	defer stop()
 	opts, err := nodeOptions()
 	if err == nil {
-		err = lake.Serve(ctx, lake.ServeOptions{Options: opts, Shell: serveLogin, Ready: func() { _ = os.Stdout.Close() }})
+		err = wiring.Serve(ctx, wiring.ServeOptions{Options: opts, Shell: serveLogin, Ready: func() { _ = os.Stdout.Close() }})
 	}
-	if err != nil && !errors.Is(err, lake.ErrRunning) {
+	if err != nil && !errors.Is(err, wiring.ErrRunning) {
 		_, _ = fmt.Fprintln(os.Stdout, err)
 		return statusFailure
 	}
@@ -52,7 +52,7 @@ func (a *app) stopNode(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	was, err := lake.Stop(ctx, opts)
+	was, err := wiring.Stop(ctx, opts)
 	return show(a, stopped{was}, err, func(stopped) error {
 		if was {
 			a.say("stopped the node. Its sessions keep running, and the next lake command starts it again")
@@ -77,6 +77,13 @@ func (a *app) restartNode(ctx context.Context) error {
 	})
 }
 
+func (a *app) repair(ctx context.Context) error {
+	return show(a, api.None{}, a.node.Repair(ctx), func(api.None) error {
+		a.say("the database is sound now. See whether one was set aside with: lake --doctor")
+		return nil
+	})
+}
+
 // build is the JSON of --version.
 type build struct {
 	Version string `json:"version"`
@@ -86,7 +93,7 @@ type build struct {
 }
 
 func (a *app) version(context.Context) error {
-	return show(a, build{transport.Version, api.Schema, runtime.GOOS, runtime.GOARCH}, nil, func(b build) error {
+	return show(a, build{transport.Self().Version, api.Schema, runtime.GOOS, runtime.GOARCH}, nil, func(b build) error {
 		return a.printf("lake %s\n", b.Version)
 	})
 }

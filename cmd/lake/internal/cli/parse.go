@@ -146,6 +146,9 @@ func (p *parser) readValue(f flag, word string, args []string) ([]string, error)
 	default:
 		value, args = args[0], args[1:]
 	}
+	if f.list {
+		value = p.line.options[f.name] + "," + value
+	}
 	p.line.options[f.name] = value
 	return args, nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/lake-terminal/lake/cmd/lake/internal/runner"
 	"github.com/lake-terminal/lake/cmd/lake/internal/tui"
 	"github.com/lake-terminal/lake/hosts"
-	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 	"github.com/lake-terminal/lake/node"
 	"github.com/lake-terminal/lake/transport/api"
 )
@@ -51,7 +51,7 @@ func (a *app) invite(ctx context.Context) error {
 func (a *app) join(ctx context.Context) error {
 	line := &a.line
 	hold, err := line.duration("--hold-on-failure")
-	opts := lake.JoinOptions{Token: cmp.Or(append(line.rest, a.Getenv(runner.TokenVariable))...), Name: cmp.Or(line.options["--name"], node.Name())}
+	opts := wiring.JoinOptions{Token: cmp.Or(append(line.rest, a.Getenv(runner.TokenVariable))...), Name: cmp.Or(line.options["--name"], node.Name())}
 	switch err = cmp.Or(err, hosts.CheckName(opts.Name)); {
 	case err != nil:
 		return err

@@ -65,7 +65,7 @@ func (a *app) printSessions(sessions []api.Session) error {
 			group = tui.Group(s)
 			t.before(a.paint(toneFaint, "· "+tui.Safe(group)))
 		}
-		t.add(cmp.Or(attentionTone(s), tones[s.State]), tui.SessionRow(s, a.Getenv("HOME"))...)
+		t.add(cmp.Or(attentionTone(s), tones[s.State]), tui.SessionRow(s, a.Home())...)
 	}
 	if a.line.has("--search") {
 		return a.printTable(t, "no session matches")

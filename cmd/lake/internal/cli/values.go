@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/lake-terminal/lake/transport/api"
 )
@@ -46,6 +47,12 @@ func (l *commandLine) count(name string, most int) (int, error) {
 		return 0, usagef("%s %.40q is not a whole number from 1 to %d. Give one that is", name, l.options[name], most)
 	}
 	return n, nil
+}
+
+func isSeparator(r rune) bool { return r == ',' || unicode.IsSpace(r) }
+
+func (l *commandLine) list(name string) []string {
+	return strings.FieldsFunc(l.options[name], isSeparator)
 }
 
 func (l *commandLine) since() (time.Time, error) {

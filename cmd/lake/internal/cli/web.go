@@ -11,10 +11,8 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -22,11 +20,11 @@ import (
 	"github.com/skip2/go-qrcode"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/console"
+	"github.com/lake-terminal/lake/cmd/lake/internal/desktop"
 	"github.com/lake-terminal/lake/hub/web"
 	"github.com/lake-terminal/lake/hub/web/voice"
 	"github.com/lake-terminal/lake/node/config"
 	"github.com/lake-terminal/lake/node/home"
-	"github.com/lake-terminal/lake/pty/detach"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -111,21 +109,13 @@ func (a *app) announce(site web.Site) error {
 }
 
 // browse opens a link through a private file, since other users can read a command line.
-// Where that fails, the link has been printed.
-func (a *app) browse(link string) {
-	opener := map[string]string{"darwin": "open", "windows": "explorer"}[runtime.GOOS]
-	if opener == "" && a.Getenv("DISPLAY")+a.Getenv("WAYLAND_DISPLAY") == "" {
-		return
-	}
+func (a *app) browse(link string) (opened bool) {
 	layout, err := home.Prepare("")
 	page := filepath.Join(layout.State, "dashboard.html")
 	if err != nil || os.WriteFile(page, fmt.Appendf(nil, `<meta http-equiv="refresh" content="0;url=%s">`, html.EscapeString(link)), 0o600) != nil {
-		return
+		return false
 	}
-	cmd := exec.Command(cmp.Or(opener, "xdg-open"), (&url.URL{Scheme: "file", Path: page}).String())
-	if detach.FromTerminal(cmd); cmd.Start() == nil {
-		go func() { _ = cmd.Wait() }()
-	}
+	return desktop.Here(a.Env).Browse((&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(page), "/")}).String()) == nil
 }
 
 // transcriber reads the settings afresh, so that a change needs no restart. Another

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/tui"
-	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -23,7 +23,7 @@ func worktreeFlags() []flag {
 			help: "serve its working copy at NAME.PROJECT.localhost"},
 		flag{name: "--previews", run: (*app).previews, options: []string{"--host"}, help: "list the previews"},
 		flag{name: "--discard-ignored", help: "let its ignored files go"},
-		flag{name: "--force", help: "stop its sessions, and let all its uncommitted files go"},
+		flag{name: "--force", help: "stop its sessions, and let all its uncommitted files go; for --uninstall, go on while sessions are live"},
 		flag{name: "--port", value: "N", arity: oneValue, help: "the port to use"},
 		flag{name: "--assign", help: "send PROJECT.localhost there too; in the main checkout, restore it"},
 		flag{name: "--off", help: "remove the preview"},
@@ -89,7 +89,7 @@ func (a *app) preview(ctx context.Context) error {
 				return err
 			}
 		}
-		if host, _ := api.SplitRef(line.session); len(previews) > 0 && !lake.IsLocal(host) {
+		if host, _ := api.SplitRef(line.session); len(previews) > 0 && !wiring.IsLocal(host) {
 			if u, err := url.Parse(previews[0].URL); err == nil {
 				a.say("that is on the loopback of %s. Bring it here with ssh -N -L %s:localhost:%[2]s to that machine", host, u.Port())
 			}

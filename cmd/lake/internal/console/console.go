@@ -5,8 +5,8 @@ package console
 import (
 	"bytes"
 	"io"
-	"strings"
 
+	"github.com/lake-terminal/lake/pty/environ"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -45,14 +45,10 @@ type Seized struct {
 }
 
 // Getenv reads the user's environment.
-func (c *Console) Getenv(name string) string {
-	for _, entry := range c.Env {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (c *Console) Getenv(name string) string { return environ.List(c.Env).Get(name) }
+
+// Home is the user's folder.
+func (c *Console) Home() string { return environ.List(c.Env).Home() }
 
 // Colour reports whether Out should have colours.
 func (c *Console) Colour() bool {

@@ -19,6 +19,9 @@ func Local() *Console {
 		In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Raw: os.Stdout, Env: os.Environ(),
 		OutIsTerminal: term.IsTerminal(int(os.Stdout.Fd())), Interrupts: interrupts,
 	}
+	if c.OutIsTerminal {
+		enableEscapes()
+	}
 	if c.OutIsTerminal && term.IsTerminal(int(os.Stdin.Fd())) {
 		c.Terminal = localTerminal{}
 	}
@@ -49,16 +52,10 @@ func (t localTerminal) Seize() (Seized, error) {
 	if err != nil {
 		return Seized{}, fmt.Errorf("cannot take over the terminal: %w", err)
 	}
-	signals, resized := make(chan os.Signal, 1), make(chan api.Size, 1)
-	notifyResize(signals)
-	go func() {
-		for range signals {
-			offer(resized, t.Size())
-		}
-	}()
+	resized := make(chan api.Size, 1)
+	stop := watchSize(func() { offer(resized, t.Size()) })
 	seized := Seized{In: os.Stdin, Out: os.Stdout, Resized: resized, Release: func() {
-		signal.Stop(signals)
-		close(signals)
+		stop()
 		_ = term.Restore(fd, before) // fails only if the terminal has gone
 	}}
 	// Stdin cannot be made non-blocking without changing it for the shell that

@@ -10,7 +10,24 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func notifyResize(signals chan<- os.Signal) { signal.Notify(signals, syscall.SIGWINCH) }
+func watchSize(changed func()) (stop func()) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGWINCH)
+	go func() {
+		for range signals {
+			changed()
+		}
+	}()
+	return func() {
+		signal.Stop(signals)
+		close(signals)
+	}
+}
+
+func enableEscapes() {}
+
+// ShellFor gives the arguments that run shell text.
+func ShellFor(text string) []string { return []string{"/bin/sh", "-c", text} }
 
 // Umask is this process's.
 func Umask() *int {

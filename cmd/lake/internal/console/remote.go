@@ -5,12 +5,12 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
 // Remote is the console of a login over SSH. It lasts until the context ends.
-func Remote(ctx context.Context, login lake.Login) *Console {
+func Remote(ctx context.Context, login wiring.Login) *Console {
 	c := &Console{In: login.Stdin, Out: login.Stdout, Err: login.Stderr, Raw: login.Stdout, Env: login.Env}
 	c.Interrupts = func() <-chan struct{} { return login.Interrupt }
 	if login.Terminal {
@@ -22,7 +22,7 @@ func Remote(ctx context.Context, login lake.Login) *Console {
 }
 
 // typedInterrupts is for a client whose terminal is raw, where Ctrl-C is a byte.
-func typedInterrupts(ctx context.Context, login lake.Login) <-chan struct{} {
+func typedInterrupts(ctx context.Context, login wiring.Login) <-chan struct{} {
 	presses := make(chan struct{}, 1)
 	go func() {
 		for buf := make([]byte, 256); ctx.Err() == nil; {
@@ -39,12 +39,12 @@ func typedInterrupts(ctx context.Context, login lake.Login) <-chan struct{} {
 }
 
 type remoteTerminal struct {
-	login   lake.Login
+	login   wiring.Login
 	size    atomic.Pointer[api.Size]
 	resized chan api.Size
 }
 
-func newRemoteTerminal(ctx context.Context, login lake.Login) *remoteTerminal {
+func newRemoteTerminal(ctx context.Context, login wiring.Login) *remoteTerminal {
 	t := &remoteTerminal{login: login, resized: make(chan api.Size, 1)}
 	t.size.Store(&login.Size)
 	go func() {

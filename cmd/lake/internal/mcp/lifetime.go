@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/console"
-	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -37,7 +37,7 @@ func createRequest(args createArgs, who *api.Attribution) (req api.CreateRequest
 		Env: os.Environ(), Umask: console.Umask(), Attribution: who,
 		Size: modelSize,
 	}
-	if !lake.IsLocal(req.Host) {
+	if !wiring.IsLocal(req.Host) {
 		return req, nil
 	}
 	if strings.ContainsRune(req.Shell, filepath.Separator) {

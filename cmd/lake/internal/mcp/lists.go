@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -68,8 +68,8 @@ func (r sessionsResult) text() string {
 }
 
 func (c *call) sessions(ctx context.Context, args sessionsArgs) (r sessionsResult, err error) {
-	status, err := c.node.Status(ctx, api.StatusRequest{LocalOnly: args.Host != "" && lake.IsLocal(args.Host)})
-	if err == nil && !lake.IsLocal(args.Host) {
+	status, err := c.node.Status(ctx, api.StatusRequest{LocalOnly: args.Host != "" && wiring.IsLocal(args.Host)})
+	if err == nil && !wiring.IsLocal(args.Host) {
 		var names []string
 		for _, host := range status.Hosts {
 			names = append(names, host.Name)

@@ -14,7 +14,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 	"github.com/lake-terminal/lake/transport"
 	"github.com/lake-terminal/lake/transport/api"
 )
@@ -32,7 +32,7 @@ type Options struct {
 const callLimit = 57 * time.Second
 
 type server struct {
-	node     *lake.Client
+	node     *wiring.Client
 	protocol *sdk.Server
 	readOnly bool
 	// preferred is the id that lake_default set.
@@ -42,7 +42,7 @@ type server struct {
 }
 
 // Serve answers one client until its input or the context ends.
-func Serve(ctx context.Context, node *lake.Client, opts Options) error {
+func Serve(ctx context.Context, node *wiring.Client, opts Options) error {
 	s := &server{node: node, readOnly: opts.ReadOnly}
 	about := instructions
 	if s.readOnly {
@@ -90,7 +90,7 @@ func add[In any, Out result](s *server, tool sdk.Tool, handle func(*call, contex
 		ctx, cancel := context.WithTimeout(ctx, callLimit)
 		defer cancel()
 		if s.readOnly {
-			ctx = lake.ReadOnly(ctx)
+			ctx = wiring.ReadOnly(ctx)
 		}
 		if out, err = handle(&call{server: s, request: request, mask: mask}, ctx, in); err != nil {
 			return nil, out, errors.New(masker(mask).brief(err.Error(), budget) + s.advice(err))
@@ -119,7 +119,7 @@ func (c *call) caller(ctx context.Context) *api.Attribution {
 	if c.who != nil {
 		return c.who
 	}
-	var about lake.MCPCall
+	var about wiring.MCPCall
 	if client := c.request.ClientInfo(); client != nil {
 		about.Client = client.Name
 	}

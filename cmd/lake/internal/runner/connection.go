@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 )
 
 // firstWait is how long a job that has ended waits to learn whether it can join.
@@ -34,7 +34,7 @@ type connection struct {
 	end         context.CancelFunc
 }
 
-func connect(ctx context.Context, node *lake.Client, job Job) *connection {
+func connect(ctx context.Context, node *wiring.Client, job Job) *connection {
 	c := &connection{tried: make(chan struct{}), over: make(chan struct{})}
 	c.joined.Store(new(""))
 	ctx, c.end = context.WithCancel(context.WithoutCancel(ctx))

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/lake-terminal/lake/cmd/lake/internal/console"
-	"github.com/lake-terminal/lake/hub/lake"
+	"github.com/lake-terminal/lake/hub/lake/wiring"
 	"github.com/lake-terminal/lake/node/config"
 	"github.com/lake-terminal/lake/node/home"
 	"github.com/lake-terminal/lake/pty/shell"
@@ -32,8 +32,8 @@ const statusCancelled = 130
 
 // Job is a command, and the node to show it to.
 type Job struct {
-	Join    lake.JoinOptions
-	Node    lake.Options
+	Join    wiring.JoinOptions
+	Node    wiring.Options
 	Command api.CommandLine
 	// Hold is how long a failed job's shell waits for someone.
 	Hold    time.Duration
@@ -77,7 +77,7 @@ func Run(ctx context.Context, job Job) (int, error) {
 }
 
 // prepare starts the node and the job's shell. Remove undoes as much as was done.
-func (job Job) prepare(ctx context.Context, env []string) (node *lake.Client, session string, remove func(), err error) {
+func (job Job) prepare(ctx context.Context, env []string) (node *wiring.Client, session string, remove func(), err error) {
 	opts := job.Node
 	if opts.Home, err = os.MkdirTemp("", "lake-job"); err != nil {
 		return nil, "", func() {}, err
@@ -90,7 +90,7 @@ func (job Job) prepare(ctx context.Context, env []string) (node *lake.Client, se
 				_, _ = node.Kill(ctx, api.SessionRef{Session: s.ID}) // what is left goes with the machine
 			}
 		}
-		_, _ = lake.Stop(ctx, opts)
+		_, _ = wiring.Stop(ctx, opts)
 		_ = os.RemoveAll(opts.Home)
 	}
 	if own, err := home.Dir(""); err == nil {
@@ -98,7 +98,7 @@ func (job Job) prepare(ctx context.Context, env []string) (node *lake.Client, se
 			_ = os.WriteFile(filepath.Join(opts.Home, config.PrivacyFileName), patterns, 0o600) // so would the node's own files fail
 		}
 	}
-	if node, err = lake.Connect(ctx, opts); err != nil {
+	if node, err = wiring.Connect(ctx, opts); err != nil {
 		return nil, "", remove, err
 	}
 	req := api.CreateRequest{Name: sessionName, Shell: "bash", Bare: true, Env: env, Umask: console.Umask(), Size: api.Size{Cols: 120, Rows: 40}}
@@ -125,7 +125,7 @@ func (job Job) runPlain(ctx context.Context, env []string) (int, error) {
 var errOver = errors.New("the hold is over")
 
 // hold keeps the shell until it exits, or until the time has passed and nobody is attached.
-func (job Job) hold(ctx context.Context, node *lake.Client, session string, c *connection, status int) {
+func (job Job) hold(ctx context.Context, node *wiring.Client, session string, c *connection, status int) {
 	name := c.name()
 	if name == "" {
 		job.Say("the job failed, but its shell is not held, since nobody could attach to it")

@@ -134,7 +134,7 @@ func SessionRow(s api.Session, home string) []string {
 	if s.ExitCode != nil {
 		state += " " + Or(s.ExitCode)
 	}
-	if s.Backend != api.BackendNative {
+	if s.Backend != api.BackendNative && s.Backend != api.BackendConPTY {
 		state += " (" + s.Backend + ")"
 	}
 	if a := s.Agent; a != nil && a.Resident && a.State != api.AgentUnknown && s.State.Live() {

@@ -127,5 +127,5 @@ func Once(ctx context.Context, opts Options, cols int) error {
 }
 
 func newModel(opts Options) *model {
-	return &model{Options: opts, pictures: map[string]live.Picture{}, nav: tui.Navigator{Colour: true, Home: opts.Console.Getenv("HOME")}}
+	return &model{Options: opts, pictures: map[string]live.Picture{}, nav: tui.Navigator{Colour: true, Home: opts.Console.Home()}}
 }

@@ -1,0 +1,18 @@
+package install
+
+import (
+	"crypto/rand"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// keepOwner does nothing: a new file takes its folder's access list.
+func keepOwner(*os.File, fs.FileInfo) {}
+
+// moveAside frees the name of a running program, which can be renamed but not replaced.
+func moveAside(path string) {
+	if aside := filepath.Join(os.TempDir(), "lake-"+rand.Text()); filepath.Ext(path) == ".exe" && os.Rename(path, aside) == nil {
+		_ = os.Remove(aside) // it stays for as long as it runs
+	}
+}

@@ -1,0 +1,11 @@
+//go:build unix
+
+package lake_test
+
+import (
+	"testing"
+
+	"github.com/lake-terminal/lake/integration/rig"
+)
+
+func TestMain(m *testing.M) { rig.Examples(m) }

@@ -1,0 +1,45 @@
+//go:build unix
+
+package node
+
+import (
+	"cmp"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const systemPath = "/usr/local/bin:/usr/bin:/bin"
+
+func accountEnvironment() environment {
+	dir, _ := os.UserHomeDir()
+	env := environment{"HOME=" + dir, "PATH=" + systemPath, "SHELL=" + cmp.Or(accountShell(), os.Getenv("SHELL"), "/bin/sh")}
+	if account, err := user.Current(); err == nil {
+		env = append(env, "USER="+account.Username, "LOGNAME="+account.Username)
+	}
+	for _, name := range []string{"LANG", "XDG_RUNTIME_DIR", "TMUX_TMPDIR"} {
+		if value := os.Getenv(name); value != "" {
+			env.set(name, value)
+		}
+	}
+	return env
+}
+
+func (e environment) usualShells() []string {
+	return []string{e.get("SHELL"), accountShell(), "/bin/sh"}
+}
+
+// accountShell is the user's shell in /etc/passwd, if it is one to log in to.
+func accountShell() string {
+	accounts, _ := os.ReadFile("/etc/passwd") // other directories of users go by $SHELL
+	for line := range strings.Lines(string(accounts)) {
+		fields := strings.Split(strings.TrimSpace(line), ":")
+		if len(fields) == 7 && fields[2] == strconv.Itoa(os.Getuid()) && !slices.Contains([]string{"nologin", "false"}, filepath.Base(fields[6])) {
+			return fields[6]
+		}
+	}
+	return ""
+}
