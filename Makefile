@@ -14,7 +14,7 @@ XTERM := hub/web/static/xterm
 
 CONDA := .tools/conda
 
-.PHONY: run build xterm tools release test test-agents vsix screenshots packages lint bench install
+.PHONY: run build xterm tools release test test-agents vsix screenshots packages lint bench chaos fuzz install
 
 run: build
 	@unset MAKEFLAGS MAKELEVEL MFLAGS MAKE_TERMOUT MAKE_TERMERR; PATH="$(CURDIR)/bin:$$PATH" bin/lake
@@ -58,6 +58,9 @@ lint: $(GOLANGCI_LINT) $(addsuffix /node_modules,$(SCRIPTED))
 
 bench: build integration/browser/node_modules
 	go run ./integration/bench $(BENCH)
+
+fuzz:
+	@integration/fuzz.sh
 
 # The binary is replaced by a rename, which running sessions do not notice.
 install: build

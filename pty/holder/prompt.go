@@ -75,7 +75,7 @@ func (s *session) giveBack() {
 		return s.ended() || o.none(), o.recheck
 	})
 	if s.prompt.Stashed && !s.ended() {
-		s.write([]byte(shell.KeyGiveBack))
+		s.write([]byte(s.shell.Dialect.GiveBack()))
 	}
 	s.prompt.givingBack, s.prompt.Stashed = false, false
 }

@@ -10,11 +10,14 @@ import (
 )
 
 // stagePowerShell offers a job on a local socket or named pipe, which .NET reads alike
-// on every system. What it sends is a line with the file to run the text through, a line
-// of variables to set for it, and the text.
+// on every system. What it sends is a line with the file to run the text through (or
+// "exit", if it is just that), a line of variables to set for it, and the text.
 func (in *Integration) stagePowerShell(job Job, hazard hazard) (*Stage, error) {
 	var through string
 	var err error
+	if hazard == bareExit {
+		through = "exit"
+	}
 	if hazard == mayExit {
 		// An exit in a script file only ends that file.
 		through = in.path("eval.ps1")

@@ -21,9 +21,20 @@ const (
 const (
 	keyTake   = "\x1b[24;8~"
 	keyAccept = "\x1b[23;8~"
-	// KeyGiveBack has the shell put back the half-typed line that it stashed.
-	KeyGiveBack = "\x1b[21;8~"
+	keyGive   = "\x1b[21;8~"
 )
+
+// PowerShell binds characters of private use instead. It asks where the cursor is just
+// after its prompt, and would take a key's escape sequence for the answer.
+const charTake, charGive = "\uf7e0", "\uf7e1"
+
+// GiveBack is what has the shell put back the half-typed line that it stashed.
+func (d Dialect) GiveBack() string {
+	if d == PowerShell {
+		return charGive
+	}
+	return keyGive
+}
 
 // Starter is the line that makes the shell run what is staged. It shows on the
 // screen until the holder writes the real command over it.
@@ -46,6 +57,8 @@ func (d Dialect) Trigger(p Prompt) string {
 		return d.Starter() + "\r"
 	case d == Bash:
 		return keyTake + keyAccept
+	case d == PowerShell:
+		return charTake
 	}
 	return keyTake
 }

@@ -44,6 +44,7 @@ $global:__lake_exec = {
 	$global:__lake_job, $global:__lake_ok, $__lake_code = $null, $null, 130
 	$__lake_had = __lake_swap (ConvertFrom-StringData $__lake_pagers.Replace(' ', "`n"))
 	__lake_mark X
+	if ($__lake_through -eq 'exit') { . ([scriptblock]::Create($__lake_text)) }
 	try {
 		$global:__lake_block = [scriptblock]::Create("$__lake_text`n`n`$global:__lake_ok = `$?")
 		if ($__lake_through) { . $__lake_through | Out-Default } else { . $global:__lake_block | Out-Default }
@@ -81,8 +82,8 @@ function global:PSConsoleHostReadLine {
 	$line
 }
 
-Set-PSReadLineKeyHandler -Chord Ctrl+Alt+Shift+F12 -ScriptBlock { __lake_take }
-Set-PSReadLineKeyHandler -Chord Ctrl+Alt+Shift+F10 -ScriptBlock {
+Set-PSReadLineKeyHandler -Chord ([char]0xf7e0) -ScriptBlock { __lake_take }
+Set-PSReadLineKeyHandler -Chord ([char]0xf7e1) -ScriptBlock {
 	[Microsoft.PowerShell.PSConsoleReadLine]::Replace(0, 0, $global:__lake_line)
 	$global:__lake_line = ''
 }
