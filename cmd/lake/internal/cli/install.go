@@ -70,7 +70,7 @@ func (a *app) install(ctx context.Context) error {
 		return err
 	}
 	if err = a.conclude(report, a.printChanges); err == nil && len(report.Changes) > 0 {
-		a.say("done. Agents take it up when they next start. Check with: lake --doctor, and undo with: lake --uninstall")
+		a.say("done. Restart your agents, and check with: lake --doctor")
 	}
 	return err
 }

@@ -43,6 +43,9 @@ func (a *app) uninstall(ctx context.Context) error {
 	// With the manifest would go the record of what is still to be taken out.
 	notes, err := a.retire(ctx, layout, live, deleting && len(report.Problems) == 0)
 	report.Notes = append(report.Notes, notes...)
+	if !a.line.has("--yes") && a.interactive() {
+		return cmp.Or(a.conclude(report, func(install.Report) error { return nil }), err) // they were listed with the question
+	}
 	return cmp.Or(a.conclude(report, a.printChanges), err)
 }
 
