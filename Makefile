@@ -13,6 +13,7 @@ PACKAGES := $(addsuffix /node_modules,$(SCRIPTED) integration/agents integration
 XTERM := hub/web/static/xterm
 
 CONDA := .tools/conda
+FROM_CONDA := micromamba create --quiet --yes --override-channels --channel conda-forge
 
 .PHONY: run build xterm tools release test test-agents vsix screenshots packages lint bench chaos fuzz install
 
@@ -57,7 +58,11 @@ lint: $(GOLANGCI_LINT) $(addsuffix /node_modules,$(SCRIPTED))
 	for dir in $(SCRIPTED); do (cd $$dir && npm run --silent lint) || exit; done
 
 bench: build integration/browser/node_modules
+	@[ -d .tools/peers ] || $(FROM_CONDA) --prefix '$(CURDIR)/.tools/peers' tmux zellij || echo "Measuring without zellij and a newer tmux, which need micromamba."
 	go run ./integration/bench $(BENCH)
+
+chaos:
+	CGO_ENABLED=0 go test -count=1 -v -timeout 2h ./integration/chaos -full -faults 1000 $(CHAOS)
 
 fuzz:
 	@integration/fuzz.sh
@@ -75,7 +80,7 @@ release: xterm
 # These are not in Debian. Any that is on PATH serves as well.
 tools: $(CONDA)
 $(CONDA):
-	micromamba create --quiet --yes --prefix '$(CURDIR)/$@' --override-channels --channel conda-forge actionlint goreleaser powershell
+	$(FROM_CONDA) --prefix '$(CURDIR)/$@' actionlint goreleaser powershell
 
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(lastword $(subst -, ,$@))

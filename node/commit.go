@@ -133,7 +133,7 @@ func (w *writer) apply(ctx context.Context, batch []pending) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	if err = w.store.Apply(ctx, changes); store.IsDamaged(err) && w.repair(ctx, err) == nil {
+	if err = w.store.Apply(ctx, changes); store.IsDamaged(err) && w.repair(ctx, err) == nil || store.IsReadOnly(err) && w.store.Reopen(ctx) == nil {
 		err = w.store.Apply(ctx, changes)
 	}
 	return err

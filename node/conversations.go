@@ -3,6 +3,8 @@ package node
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 	"sync"
 	"time"
@@ -84,31 +86,49 @@ func (h *hooks) conversationOf(who api.Attribution) (found *conversation, how st
 	return nil, ""
 }
 
-// Observe implements api.Agents. It never waits for the database.
-func (n *Node) Observe(_ context.Context, o api.Observation) (api.None, error) {
+// Observe implements api.Agents. It never waits for the database, so it puts a command in
+// the spool before it answers, where that outlives this node.
+func (n *Node) Observe(_ context.Context, o api.Observation) (none api.None, err error) {
 	n.hooks.mu.Lock()
 	defer n.hooks.mu.Unlock()
 	n.drainSpool()
-	n.observe(o)
-	return api.None{}, nil
+	if n.observe(o); len(o.Calls) == 0 {
+		return none, nil
+	}
+	o.Question = ""
+	path, err := spool.Write(n.Layout.Spool(), n.Privacy.Observation(o))
+	if err == nil {
+		n.unspool(path)
+	}
+	return none, err
 }
 
-// drainSpool takes what hooks left while no node answered. Each file goes once
-// what it says is committed.
+// drainSpool takes what hooks, or an earlier node, have left.
 func (n *Node) drainSpool() {
 	for _, path := range spool.List(n.Layout.Spool()) {
-		if _, taken := n.hooks.spooled.LoadOrStore(path, true); taken {
+		if _, taken := n.hooks.spooled.Load(path); taken {
 			continue
 		}
-		if o, err := spool.Read(path); err == nil {
+		o, err := spool.Read(path)
+		// A file that cannot be opened just now waits its turn. One that is garbled goes.
+		if errors.As(err, new(*fs.PathError)) && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+			return
+		}
+		if err == nil {
 			n.observe(o)
 		}
-		n.writer.add(store.Change{}, func() {
-			if spool.Remove(path) {
-				n.hooks.spooled.Delete(path)
-			}
-		})
+		n.unspool(path)
 	}
+}
+
+// unspool removes a file once all that is queued has been committed.
+func (n *Node) unspool(path string) {
+	n.hooks.spooled.Store(path, true)
+	n.writer.add(store.Change{}, func() {
+		if spool.Remove(path) {
+			n.hooks.spooled.Delete(path)
+		}
+	})
 }
 
 // catchUp lets a reader see all that has been reported.

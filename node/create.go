@@ -57,13 +57,20 @@ func (n *Node) create(ctx context.Context, req api.CreateRequest, adjust func(*h
 		defer release()
 	}
 
+	if err := n.reserve(); err != nil {
+		return api.Session{}, err
+	}
 	reap, err := holder.Start(n.Executable, n.Layout.Environ(), spec)
 	if err != nil {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		n.starting--
 		return api.Session{}, err
 	}
 	e := n.adopt(holder.State{Session: api.Session{ID: spec.Session.ID}}, reap)
 	<-e.settled
 	n.mu.Lock()
+	n.starting--
 	if old := spec.Session.ResumedFrom; old != nil {
 		delete(n.rebooted, *old)
 	}
@@ -74,6 +81,24 @@ func (n *Node) create(ctx context.Context, req api.CreateRequest, adjust func(*h
 		return api.Session{}, api.Errorf(api.CodeUnavailable, "session %s was started but has not answered. Look for it with: lake --list", e.id)
 	}
 	return n.viewNow(state), nil
+}
+
+// reserve counts a session in n.starting, if there is room for one more.
+func (n *Node) reserve() error {
+	most := n.settings().MaxSessions
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	kept := n.starting
+	for _, e := range n.sessions {
+		if s := &e.state.Session; s.State.Live() && !observed(*s) {
+			kept++
+		}
+	}
+	if kept >= most {
+		return api.Errorf(api.CodeConflict, `this machine has its limit of %d sessions. End some, or raise "max_sessions" in config.jsonc`, most)
+	}
+	n.starting++
+	return nil
 }
 
 // plan checks a request and decides everything about its session, before

@@ -75,7 +75,7 @@ func (n *Node) follow(e *entry) {
 		}
 		state := n.stateNow(e)
 		// Silence does not prove death. Only the process table does.
-		if !state.Session.State.Live() || state.BootID != n.bootID || !state.Holder.Alive() {
+		if !state.Session.State.Live() || state.BootID != n.bootID || state.Holder.Gone() {
 			n.release(e, state)
 			return
 		}

@@ -98,5 +98,6 @@ func (n *Node) retain() {
 		if _, err := n.Purge(n.ctx, api.None{}); err != nil && n.ctx.Err() == nil {
 			n.Log.Error("applying retention", "error", err)
 		}
+		_ = n.store.PrepareSearch(n.ctx) // a search meets the same failure, and reports it
 	}
 }

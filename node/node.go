@@ -63,6 +63,7 @@ type Node struct {
 	sessions map[string]*entry
 	// creating holds the names and ids of sessions that are being started.
 	creating map[string]chan struct{}
+	starting int
 	// archived and rebooted are ids: of the archived sessions, and of those that a reboot ended.
 	archived, rebooted map[string]bool
 }

@@ -71,7 +71,7 @@ func (n *Node) endObserved(id string, at time.Time, exitCode *int) {
 
 // gone reports whether a process is known to have ended.
 func (n *Node) gone(bootID string, process api.ProcessID) bool {
-	return bootID != n.bootID || process.PID != 0 && !proctree.ID(process).Alive()
+	return bootID != n.bootID || process.PID != 0 && proctree.ID(process).Gone()
 }
 
 // watchEvery is how often the processes that Lake only observes are looked at.
@@ -118,7 +118,7 @@ func (n *Node) inspect() {
 // awaitsWrapper is true of a program that has just ended, while the `lake --run`
 // that will report its status lives.
 func (n *Node) awaitsWrapper(t target) bool {
-	return t.BootID == n.bootID && t.Holder.PID != 0 && t.Holder.Alive()
+	return t.BootID == n.bootID && t.Holder.PID != 0 && !t.Holder.Gone()
 }
 
 // observeRun records a program that a wrapper or an editor has started.

@@ -149,7 +149,7 @@ func (n *Node) view(state holder.State, r *rules) api.Session {
 			s.HolderPID = &state.Holder.PID
 		}
 		// A background job ends without a sound, so the holder may not know.
-		s.Processes = slices.DeleteFunc(slices.Clone(s.Processes), func(p api.Process) bool { return !proctree.IDOf(p).Alive() })
+		s.Processes = slices.DeleteFunc(slices.Clone(s.Processes), func(p api.Process) bool { return proctree.IDOf(p).Gone() })
 	} else {
 		s.Clients, s.Processes = 0, nil
 	}

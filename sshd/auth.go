@@ -30,6 +30,7 @@ const (
 	errPrincipal   = reason("the certificate names no allowed principal")
 	errCritical    = reason("the certificate has a critical option that Lake does not enforce")
 	errCertTime    = reason("the certificate has expired or is not yet valid")
+	errCrowded     = reason("the port has its limit of connections")
 	errInvitation  = reason("the invitation is used up or has expired, or the runner's name is not valid")
 	errCertInvalid = reason("the certificate's signature is not valid")
 )
@@ -84,6 +85,10 @@ func (c *conn) prove(_ gossh.ConnMetadata, key gossh.PublicKey, _ *gossh.Permiss
 	l, err := c.check(key)
 	if err != nil {
 		return nil, err
+	}
+	if s.crowded() {
+		c.refuse(key, errCrowded)
+		return nil, errCrowded
 	}
 	c.login.Store(l)
 	close(c.loggedIn)

@@ -220,3 +220,12 @@ func TestRefusalsAreRateLimited(t *testing.T) {
 	equal(t, ok, true)
 	equal(t, dropped, 1000-refusalBurst)
 }
+
+func TestLoginsAreCapped(t *testing.T) {
+	f := start(t, func(s *Server) { s.maxLogins = 2 })
+	key := f.authorize("")
+	first := must(f.dial(key))
+	must(f.dial(key))
+	f.refuses(key, errCrowded)
+	f.grantOf(first)
+}

@@ -77,6 +77,18 @@ func (s *Server) shedLocked() {
 	slices.MaxFunc(pending, func(a, b *conn) int { return counts[a.from] - counts[b.from] }).end()
 }
 
+func (s *Server) crowded() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	logins := 0
+	for _, c := range s.conns {
+		if c.login.Load() != nil {
+			logins++
+		}
+	}
+	return logins >= s.maxLogins
+}
+
 func (c *conn) end() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

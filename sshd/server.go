@@ -47,6 +47,8 @@ type Server struct {
 	handshakeTimeout time.Duration
 	// keepalive is how often a client is asked whether it is there.
 	keepalive time.Duration
+	// maxLogins is how many connections may be logged in.
+	maxLogins int
 	refusals  refusalLimit
 	// running counts the goroutines that Close waits for.
 	running sync.WaitGroup
@@ -71,7 +73,7 @@ func New(opts Options) *Server {
 	if opts.Event == nil {
 		opts.Event = func(string, api.EventData) {}
 	}
-	return &Server{opts: opts, handshakeTimeout: time.Minute, keepalive: 15 * time.Second}
+	return &Server{opts: opts, maxLogins: 4096, handshakeTimeout: time.Minute, keepalive: 15 * time.Second}
 }
 
 // Close closes the port, ends every connection, and waits for the calls to Serve

@@ -15,7 +15,9 @@ const (
 	upsertCommand  = `INSERT INTO commands (` + commandColumns + `, provider, settled_at)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
 		ON CONFLICT (id) DO UPDATE SET session_id = ?2, text = ?3, cwd = ?4, state = ?5, exit_code = ?6,
-			started_at = ?7, finished_at = ?8, source = ?9, agent = ?10, runner = ?11, provider = ?12, settled_at = ?13`
+			started_at = ?7, finished_at = ?8, source = ?9, agent = ?10, runner = ?11, provider = ?12, settled_at = ?13
+		RETURNING n`
+	newestFirst = ` ORDER BY started_at DESC, n DESC LIMIT ?`
 )
 
 // putCommand counts retention from now for a command whose end was not seen.
@@ -32,19 +34,25 @@ func (w writer) putCommand(c *api.Command, now time.Time) error {
 	if c.NodeID != "" {
 		runner = &c.Host
 	}
-	_, err := w.exec(upsertCommand, api.JoinRef(c.NodeID, c.ID), c.SessionID, c.Text, c.Cwd, c.State, c.ExitCode,
-		nanos(c.StartedAt), optionalNanos(c.FinishedAt), c.Source, toJSON(c.Agent), runner, provider, optionalNanos(settled))
+	row := sifted{started: nanos(c.StartedAt), text: c.Text}
+	err := w.tx.StmtContext(w.ctx, w.prepared[upsertCommand]).QueryRowContext(w.ctx, api.JoinRef(c.NodeID, c.ID), c.SessionID, c.Text, c.Cwd, c.State, c.ExitCode,
+		row.started, optionalNanos(c.FinishedAt), c.Source, toJSON(c.Agent), runner, provider, optionalNanos(settled)).Scan(&row.n)
+	if err == nil {
+		w.sieve.add(row)
+	}
 	return err
 }
 
-func scanCommand(rows *sql.Rows) (api.Command, error) {
+func scanCommand(rows *sql.Rows) (api.Command, error) { return scanCommandAnd(rows) }
+
+func scanCommandAnd(rows *sql.Rows, more ...any) (api.Command, error) {
 	var (
 		c             api.Command
 		started       int64
 		finished      *int64
 		agent, runner *string
 	)
-	err := rows.Scan(&c.ID, &c.SessionID, &c.Text, &c.Cwd, &c.State, &c.ExitCode, &started, &finished, &c.Source, &agent, &runner)
+	err := rows.Scan(append([]any{&c.ID, &c.SessionID, &c.Text, &c.Cwd, &c.State, &c.ExitCode, &started, &finished, &c.Source, &agent, &runner}, more...)...)
 	if runner != nil {
 		c.Host = *runner
 		c.NodeID, c.ID = api.SplitRef(c.ID)
@@ -81,12 +89,19 @@ func (s *Store) History(ctx context.Context, req api.HistoryRequest) ([]api.Comm
 	if err != nil {
 		return []api.Command{}, err
 	}
-	query, args := historyQuery(req, limit)
-	return selectAll(ctx, s, scanCommand, query, args...)
+	if !sifts(req) {
+		f := historyFilter(req)
+		return selectAll(ctx, s, scanCommand, selectCommands+f.where()+newestFirst, append(f.args, limit)...)
+	}
+	var commands []api.Command
+	err = s.use(ctx, func(db *database) (err error) {
+		commands, err = db.search(ctx, req, limit)
+		return err
+	})
+	return commands, err
 }
 
-func historyQuery(req api.HistoryRequest, limit int) (string, []any) {
-	var f filter
+func historyFilter(req api.HistoryRequest) (f filter) {
 	switch req.Runners {
 	case api.AllRunners:
 	case "":
@@ -109,7 +124,7 @@ func historyQuery(req api.HistoryRequest, limit int) (string, []any) {
 	if req.Search != "" {
 		f.and(`instr(lower(text), lower(?))`, req.Search)
 	}
-	return selectCommands + f.where() + ` ORDER BY started_at DESC, n DESC LIMIT ?`, append(f.args, limit)
+	return f
 }
 
 // Command finds a command by its id.

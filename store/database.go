@@ -25,6 +25,7 @@ const (
 type database struct {
 	writer, readers *sql.DB
 	prepared        map[string]*sql.Stmt
+	sieve           *sieve
 	// epoch tells this file's events from those of any that came before it.
 	epoch string
 }
@@ -134,7 +135,7 @@ func inspect(ctx context.Context, path, check string) error {
 }
 
 func connect(ctx context.Context, path string) (_ *database, err error) {
-	db := &database{prepared: make(map[string]*sql.Stmt)}
+	db := &database{prepared: make(map[string]*sql.Stmt), sieve: &sieve{blocks: map[int64]*block{}}}
 	if db.writer, err = openWriter(ctx, path); err != nil {
 		return nil, err
 	}

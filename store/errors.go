@@ -16,9 +16,10 @@ type cause string
 func (c cause) Error() string { return string(c) }
 
 const (
-	errDamaged cause = "the database is damaged"
-	errLocked  cause = "the database is locked"
-	errNewer   cause = "the schema is newer than this program"
+	errDamaged  cause = "the database is damaged"
+	errLocked   cause = "the database is locked"
+	errUnopened cause = "it could not be opened again"
+	errNewer    cause = "the schema is newer than this program"
 )
 
 func errClosed() error {
@@ -29,6 +30,12 @@ func errClosed() error {
 func IsDamaged(err error) bool {
 	code := resultCode(err)
 	return errors.Is(err, errDamaged) || code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB
+}
+
+// IsReadOnly reports whether err means that the file needs Reopen.
+func IsReadOnly(err error) bool {
+	code := resultCode(err)
+	return code == sqlite3.SQLITE_READONLY || code == sqlite3.SQLITE_CANTOPEN || errors.Is(err, errUnopened)
 }
 
 // resultCode gives SQLite's primary result code, or 0 for another's error.

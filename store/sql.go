@@ -34,6 +34,7 @@ type writer struct {
 	ctx      context.Context
 	tx       *sql.Tx
 	prepared map[string]*sql.Stmt
+	sieve    *sieve
 }
 
 // exec gives the number of rows that the statement changed.

@@ -8,6 +8,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"sync"
@@ -30,9 +31,11 @@ type Store struct {
 
 	// mu is held for reading by every operation, and for writing to replace db.
 	mu sync.RWMutex
-	// db is nil after Close, and after a Repair that could not reopen the file.
-	db     *database
-	closed bool
+	// db is nil after Close, and when the file could not be opened again.
+	db *database
+	// unopened is set if that was in a Reopen.
+	unopened error
+	closed   bool
 
 	changeMu sync.Mutex
 	changed  chan struct{}
@@ -87,10 +90,23 @@ func (s *Store) Repair(ctx context.Context) error {
 	}
 	// After a failure, the old file still serves what it can.
 	db, openErr := connect(context.WithoutCancel(ctx), s.path)
-	s.db = db
-	if err == nil {
+	if s.db, s.unopened = db, nil; err == nil {
 		err = openErr
 	}
+	return s.explain(err)
+}
+
+// Reopen is for a file that was read-only when it was opened, which SQLite never tries
+// to write again.
+func (s *Store) Reopen(ctx context.Context) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return errClosed()
+	}
+	_ = s.release() // it is closed regardless
+	s.db, err = connect(context.WithoutCancel(ctx), s.path)
+	s.unopened = errUnopened
 	return s.explain(err)
 }
 
@@ -112,7 +128,7 @@ func (s *Store) use(ctx context.Context, f func(*database) error) error {
 		return errClosed()
 	}
 	if s.db == nil {
-		return s.explain(errDamaged)
+		return s.explain(cmp.Or[error](s.unopened, errDamaged))
 	}
 	err := f(s.db)
 	if err != nil && ctx.Err() != nil {
@@ -146,7 +162,7 @@ func (s *Store) write(ctx context.Context, f func(writer) error) error {
 		// whether to retry. The transaction is short, so it runs to its end.
 		ctx := context.WithoutCancel(ctx)
 		return transact(ctx, db.writer, func(tx *sql.Tx) error {
-			return f(writer{ctx: ctx, tx: tx, prepared: db.prepared})
+			return f(writer{ctx: ctx, tx: tx, prepared: db.prepared, sieve: db.sieve})
 		})
 	})
 }

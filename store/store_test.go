@@ -301,7 +301,8 @@ func TestHistory(t *testing.T) {
 		equal(t, commandIDs(s.History(t.Context(), c.req)), c.want)
 
 		// Sorting would mean reading every row of a large history.
-		query, args := historyQuery(c.req, 1)
+		f := historyFilter(c.req)
+		query, args := selectCommands+f.where()+newestFirst, append(f.args, 1)
 		plan := must(collect(t.Context(), s.db.readers, func(rows *sql.Rows) (detail string, err error) {
 			err = rows.Scan(new(int), new(int), new(int), &detail)
 			return detail, err

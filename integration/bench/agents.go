@@ -19,7 +19,7 @@ func execTrue(w *world, k keeper) (float64, error) {
 	}
 	if _, ours := k.(lake); !ours {
 		return timed(100, func() error {
-			_, err := w.run(w.tmux, slices.Concat(k.enter("s", "true; "+w.tmux+" wait-for -S done"), []string{";", "wait-for", "done", ";"}, k.screen("s"))...)
+			_, err := w.run(k.program(), slices.Concat(k.enter("s", "true; "+k.program()+" wait-for -S done"), []string{";", "wait-for", "done", ";"}, k.screen("s"))...)
 			return err
 		})
 	}

@@ -1,10 +1,11 @@
 //go:build linux
 
-// Command bench measures Lake beside tmux, in interleaved rounds of one run, and
-// prints medians and ratios. docs/performance.md has the method.
+// Command bench measures Lake beside tmux and other peers, in interleaved rounds of one
+// run, and prints medians and ratios. docs/performance.md has the method.
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -12,146 +13,130 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"text/tabwriter"
 )
-
-// measure is one row of the report.
-type measure struct {
-	name, unit string
-	// take gives one round's figure for a keeper.
-	take   func(*world, keeper) (float64, error)
-	rounds int
-	// peer, if set, gives the figure to compare with, in place of tmux's.
-	peer func(*world) (float64, error)
-	// text, if set, is also sent through a bare PTY, which is the limit for any keeper.
-	text *text
-	// The target is on Lake's figure over tmux's, or with alone on Lake's own.
-	atLeast, atMost float64
-	alone           bool
-}
-
-func measures() []measure {
-	return []measure{
-		{name: "plain text, attached", unit: "MB/s", take: attachedText, text: &plainText, atLeast: 2},
-		{name: "colour-heavy text, detached", unit: "MB/s", take: detachedText(colourText), text: &colourText, atLeast: 6},
-		{name: "CJK text, detached", unit: "MB/s", take: detachedText(cjkText), text: &cjkText, atLeast: 6},
-		{name: "keystroke echo, median", unit: "ms", take: echo, rounds: 11, atMost: 1.25},
-		{name: "printing the version", unit: "ms", take: version, atMost: 3},
-		{name: "lake_exec of true, beside send-keys, wait-for and capture-pane", unit: "ms", take: execTrue, atMost: 0.25},
-		{name: "a hook, beside lake --version", unit: "ms", take: hook, peer: func(w *world) (float64, error) { return version(w, lake{w}) }, atMost: 1.5},
-		{name: "idle holder, 1 session", unit: "MiB PSS", take: idleHolder(1), rounds: 1, alone: true, atMost: 3},
-		{name: "idle holder, 10 sessions", unit: "MiB PSS", take: idleHolder(10), rounds: 1, alone: true, atMost: 3},
-		{name: "idle holder's wake-ups", unit: "in 10 s", take: idleWakeUps, rounds: 1, alone: true},
-		{name: "100 sessions of 10,000 lines", unit: "MiB PSS", take: fullSessions, rounds: 1, atMost: 0.7},
-		{name: "dashboard: a change shows in --watch", unit: "ms", take: watchChange, rounds: 1, alone: true, atMost: 100},
-		{name: "dashboard: a change shows in --web", unit: "ms", take: inBrowser("change"), rounds: 1, alone: true, atMost: 100},
-		{name: "dashboard: a key shows in --web beside a flooding tile, 95th percentile", unit: "ms", take: inBrowser("flood"), rounds: 1, alone: true, atMost: 100},
-		{name: "dashboard: idle --watch", unit: "% of a core", take: idleWatch, rounds: 1, alone: true, atMost: 1},
-		{name: "dashboard: idle --web, with Chromium", unit: "% of a core", take: idleWeb, rounds: 1, alone: true, atMost: 1},
-		{name: "mesh: status of 100 hosts, beside parallel ssh", unit: "ms", take: fleetStatus, peer: statusBySSH, rounds: 1, atMost: 0.05},
-		{name: "mesh: status of 100 hosts, beside a local one", unit: "ms", take: fleetStatus, peer: localStatus, rounds: 3, atMost: 3},
-		{name: "mesh: exec of true, beside a ControlMaster", unit: "ms", take: remoteExec, peer: execBySSH, atMost: 1},
-		{name: "mesh: echo in a flood, beside the round trip", unit: "ms", take: echoBesideFlood, peer: roundTrip, rounds: 3, atMost: 2},
-		{name: "mesh: memory for each idle host", unit: "MiB", take: memoryPerHost, rounds: 1, alone: true, atMost: 1},
-		{name: "crowd: status of 500 simulated hosts", unit: "ms", take: crowdStatus(500), rounds: 1, alone: true, atMost: math.Inf(1)},
-		{name: "crowd: status of 2,000 simulated hosts", unit: "ms", take: crowdStatus(2000), rounds: 1, alone: true, atMost: math.Inf(1)},
-	}
-}
 
 func main() {
 	binary := flag.String("lake", "bin/lake", "the binary to measure")
+	peers := flag.String("peers", ".tools/peers/bin", "a folder with zellij and a newer tmux")
 	rounds := flag.Int("rounds", 5, "rounds of each timed measure")
 	only := flag.String("only", "", "a regular expression for the measures to take")
+	length := flag.Duration("churn", 0, "start, use and kill sessions for this long, and measure nothing else")
 	flag.Parse()
-	if err := run(*binary, *rounds, *only); err != nil {
+	w, err := newWorld(*binary)
+	if err == nil {
+		if *length > 0 {
+			err = churn(w, *length)
+		} else if err = w.findPeers(*peers); err == nil {
+			err = run(w, *rounds, *only)
+		}
+		err = errors.Join(err, w.remove())
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(binary string, rounds int, only string) (err error) {
+func run(w *world, rounds int, only string) error {
 	wanted, err := regexp.Compile(only)
 	if err != nil {
 		return err
 	}
-	w, err := newWorld(binary)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, w.remove()) }()
-
-	report := "\tbare PTY\tLake\t" + w.peerVersion + " or the peer named\tratio\ttarget\t\n"
 	for _, m := range measures() {
 		if !wanted.MatchString(m.name) {
 			continue
 		}
-		if m.rounds == 0 {
-			m.rounds = rounds
-		}
-		fmt.Fprintln(os.Stderr, "measuring", m.name)
-		row, err := m.row(w)
-		if err != nil {
+		m.rounds = cmp.Or(m.rounds, rounds)
+		fmt.Printf("%s (%s)\n", m.name, m.unit)
+		if err := m.report(w); err != nil {
 			return fmt.Errorf("%s: %w", m.name, err)
 		}
-		report += row
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	_, err = fmt.Fprint(table, report)
-	return errors.Join(err, table.Flush())
+	return nil
 }
 
-func (m measure) row(w *world) (string, error) {
-	keepers := []keeper{lake{w}, tmux{w}}
-	if m.alone {
-		keepers = keepers[:1]
+// contender is one line of a measure's report. The first is Lake, and the second is what
+// it is judged by.
+type contender struct {
+	name    string
+	take    func() (float64, error)
+	figures []float64
+}
+
+func (m measure) contenders(w *world) (all []contender) {
+	add := func(name string, take func() (float64, error)) { all = append(all, contender{name: name, take: take}) }
+	keepers := []keeper{lake{w}}
+	if !m.alone && m.peer == nil {
+		if keepers = append(keepers, tmux{w, w.tmux}); w.newerTmux != nil {
+			keepers = append(keepers, w.newerTmux)
+		}
 	}
-	figures := make([][]float64, len(keepers))
-	var bare []float64
+	for _, k := range keepers {
+		if m.inWindow != nil {
+			add(k.name(), func() (float64, error) { return m.inWindow(w, terminal{k.name(), k.foreground()}) })
+		} else {
+			add(k.name(), func() (float64, error) { return m.take(w, k) })
+		}
+	}
+	if m.peer != nil {
+		add("beside", func() (float64, error) { return m.peer(w) })
+	}
+	if m.text != nil {
+		add("bare PTY", func() (float64, error) { return drained(w, *m.text) })
+	}
+	for _, t := range w.others {
+		if m.inWindow != nil {
+			add(t.name, func() (float64, error) { return m.inWindow(w, t) })
+		}
+	}
+	return all
+}
+
+func (m measure) report(w *world) error {
+	all := m.contenders(w)
 	for range m.rounds {
-		if m.text != nil {
-			figure, err := drained(w, *m.text)
-			if err != nil {
-				return "", err
-			}
-			bare = append(bare, figure)
-		}
-		for i, k := range keepers {
-			take := m.take
-			if i > 0 && m.peer != nil {
-				take = func(w *world, _ keeper) (float64, error) { return m.peer(w) }
-			}
-			figure, err := take(w, k)
+		for i := range all {
+			figure, err := all[i].take()
 			if err = errors.Join(err, w.endAll()); err != nil {
-				return "", err
+				return fmt.Errorf("%s: %w", all[i].name, err)
 			}
-			figures[i] = append(figures[i], figure)
+			all[i].figures = append(all[i].figures, figure)
 		}
 	}
-	judged, peer, ratio, times := median(figures[0]), "", "", ""
-	if !m.alone {
-		judged /= median(figures[1])
-		peer, ratio, times = spread(figures[1]), fmt.Sprintf("%.3g×", judged), "×"
+	ours := median(all[0].figures)
+	fmt.Printf("    %-10s %-26s", all[0].name, spread(all[0].figures))
+	if m.alone {
+		fmt.Print(m.verdict(ours, ""))
 	}
-	target, met := fmt.Sprintf("at most %g%s", m.atMost, times), judged <= m.atMost
-	if m.atLeast > 0 {
-		target, met = fmt.Sprintf("at least %g%s", m.atLeast, times), judged >= m.atLeast
+	for i, c := range all[1:] {
+		ratio := ours / median(c.figures)
+		if fmt.Printf("\n    %-10s %-26s Lake is %.3g×", c.name, spread(c.figures), ratio); i == 0 {
+			fmt.Print("; ", m.verdict(ratio, "×"))
+		}
 	}
-	verdict := "met"
-	if !met {
-		verdict = "MISSED"
-	} else if math.IsInf(m.atMost, 1) {
-		target, verdict = "none", ""
-	}
-	return fmt.Sprintf("%s (%s)\t%s\t%s\t%s\t%s\t%s\t%s\n", m.name, m.unit, spread(bare), spread(figures[0]), peer, ratio, target, verdict), nil
+	fmt.Println()
+	return nil
 }
 
-func median(figures []float64) float64 { return slices.Sorted(slices.Values(figures))[len(figures)/2] }
+func (m measure) verdict(judged float64, times string) string {
+	words := map[bool]string{true: "met", false: "MISSED"}
+	switch {
+	case m.atLeast > 0:
+		return fmt.Sprintf("at least %g%s: %s", m.atLeast, times, words[judged >= m.atLeast])
+	case math.IsInf(m.atMost, 1):
+		return "no target"
+	}
+	return fmt.Sprintf("at most %g%s: %s", m.atMost, times, words[judged <= m.atMost])
+}
+
+func median(figures []float64) float64 { return percentile(figures, 50) }
+
+func percentile(figures []float64, p int) float64 {
+	return slices.Sorted(slices.Values(figures))[len(figures)*p/100]
+}
 
 func spread(figures []float64) string {
-	switch len(figures) {
-	case 0:
-		return ""
-	case 1:
+	if len(figures) == 1 {
 		return fmt.Sprintf("%.3g", figures[0])
 	}
 	return fmt.Sprintf("%.3g (%.3g to %.3g)", median(figures), slices.Min(figures), slices.Max(figures))

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"time"
 
@@ -65,20 +66,8 @@ type window struct {
 	seen   []byte
 }
 
-func (w *world) attach(k keeper) (*window, func(), error) {
-	if err := w.start(k, "s"); err != nil {
-		return nil, nil, err
-	}
-	return w.open(k, "s")
-}
-
 func (w *world) open(k keeper, name string) (*window, func(), error) {
-	win, closeWindow, err := openWindow(w.command(k.program(), k.attach(name)...))
-	if err == nil {
-		err = errors.Join(win.exchange("", "bench>"), win.exchange("echo $((6*7))ready\r", "42ready"))
-	}
-	time.Sleep(300 * time.Millisecond) // the attach's own work is not what is measured
-	return win, closeWindow, err
+	return w.ready(terminal{command: append([]string{k.program()}, k.attach(name)...)})
 }
 
 func openWindow(client *exec.Cmd) (*window, func(), error) {
@@ -92,7 +81,7 @@ func openWindow(client *exec.Cmd) (*window, func(), error) {
 		_ = client.Wait()
 		_ = master.Close()
 	}
-	return &window{master: master, seen: make([]byte, 0, 64<<20)}, closeWindow, syscall.SetNonblock(int(master.Fd()), false)
+	return &window{master: master, seen: make([]byte, 0, 2<<20)}, closeWindow, syscall.SetNonblock(int(master.Fd()), false)
 }
 
 // exchange types, and reads until the awaited text comes.
@@ -103,7 +92,7 @@ func (win *window) exchange(keys, awaited string) error {
 	win.seen = win.seen[:0]
 	for from := 0; !bytes.Contains(win.seen[from:], []byte(awaited)); {
 		from = max(len(win.seen)-len(awaited), 0)
-		if cap(win.seen)-len(win.seen) < 1<<16 {
+		if win.seen = slices.Grow(win.seen, 1<<16); len(win.seen) > 1<<30 {
 			return errors.New("far more output than was asked for")
 		}
 		n, err := win.master.Read(win.seen[len(win.seen):][:1<<16])
@@ -115,25 +104,25 @@ func (win *window) exchange(keys, awaited string) error {
 	return nil
 }
 
-func attachedText(w *world, k keeper) (float64, error) {
+func attachedText(w *world, t terminal) (float64, error) {
 	content, err := plainText.write(w)
 	if err != nil {
 		return 0, err
 	}
-	win, closeWindow, err := w.attach(k)
+	win, closeWindow, err := w.ready(t)
 	if err != nil {
 		return 0, err
 	}
 	defer closeWindow()
-	clear(win.seen[:cap(win.seen)]) // so that no page is first touched while the clock runs
+	win.seen = make([]byte, 64<<20)
+	clear(win.seen) // so that no page is first touched while the clock runs
 	began := time.Now()
 	if err := win.exchange("cat plain; echo $((6*7))done\r", "42done"); err != nil {
 		return 0, err
 	}
 	took := time.Since(began)
 	whole := bytes.Contains(win.seen, bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n")))
-	fmt.Fprintf(os.Stderr, "  %s delivered %d bytes; every byte: %v\n", k.program(), len(win.seen), whole)
-	if _, ours := k.(lake); ours && !whole {
+	if !whole && t.command[0] == w.lake {
 		return 0, errors.New("not every byte was delivered")
 	}
 	return float64(len(content)) / 1e6 / took.Seconds(), nil
@@ -187,9 +176,13 @@ func drained(w *world, t text) (float64, error) {
 	return float64(len(content)) / 1e6 / took.Seconds(), errors.Join(cat.Wait(), master.Close())
 }
 
-func echo(w *world, k keeper) (float64, error) {
+func echo(p int) inWindow {
+	return func(w *world, t terminal) (float64, error) { return echoPercentile(w, t, p) }
+}
+
+func echoPercentile(w *world, t terminal, p int) (float64, error) {
 	const keys, perLine, gap = 300, 100, 5 * time.Millisecond
-	win, closeWindow, err := w.attach(k)
+	win, closeWindow, err := w.ready(t)
 	if err != nil {
 		return 0, err
 	}
@@ -210,7 +203,7 @@ func echo(w *world, k keeper) (float64, error) {
 		}
 		time.Sleep(gap) // as between a person's keys, everything falls asleep
 	}
-	return median(times), nil
+	return percentile(times, p), nil
 }
 
 func version(w *world, k keeper) (float64, error) {

@@ -24,8 +24,10 @@ const (
 
 // world is the scratch home that both keepers run in.
 type world struct {
-	dir, lake, tmux, peerVersion string
-	env                          []string
+	dir, lake, tmux string
+	env             []string
+	newerTmux       keeper
+	others          []terminal
 }
 
 func newWorld(binary string) (w *world, err error) {
@@ -40,14 +42,13 @@ func newWorld(binary string) (w *world, err error) {
 		return nil, err
 	}
 	w.env = []string{
-		"HOME=" + w.dir, "LAKE_HOME=" + w.dir + "/lake", "TMUX_TMPDIR=" + w.dir,
+		"HOME=" + w.dir, "LAKE_HOME=" + w.dir + "/lake", "TMUX_TMPDIR=" + w.dir, "TMPDIR=" + w.dir,
 		"PATH=" + w.dir + "/bin:/usr/bin:/bin", "SHELL=/bin/bash", "TERM=xterm-256color", "LANG=C.UTF-8",
 		// Whoever runs this, each hook walks the same short tree.
 		fmt.Sprint("LAKE_ANCESTRY_ROOT=", os.Getppid()),
 	}
-	version, err := w.run(w.tmux, "-V")
-	w.peerVersion = strings.TrimSpace(version)
-	return w, errors.Join(err,
+	return w, errors.Join(
+		os.WriteFile(w.dir+"/.zshrc", []byte("PS1='"+prompt+"'\n"), 0o600),
 		os.WriteFile(w.dir+"/.bashrc", []byte("PS1='"+prompt+"'\n"), 0o600),
 		os.WriteFile(w.dir+"/.bash_profile", []byte(". ~/.bashrc\n"), 0o600),
 		os.WriteFile(w.dir+"/.tmux.conf", []byte("set -g history-limit 10000\nset -g status off\n"), 0o600))
@@ -88,6 +89,7 @@ func (w *world) endAll() error {
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
+	_ = os.Remove(w.dir + "/dtach") // only dtach leaves one
 	return os.RemoveAll(w.dir + "/lake")
 }
 
@@ -95,9 +97,13 @@ func (w *world) remove() error { return errors.Join(w.endAll(), os.RemoveAll(w.d
 
 // keeper is a program that keeps terminals.
 type keeper interface {
+	name() string
 	program() string
+	// foreground is the whole command that starts a session and attaches to it.
+	foreground() []string
 	// These give the arguments for each job.
 	version() []string
+	list() []string
 	create(name string) []string
 	attach(name string) []string
 	enter(name, line string) []string
@@ -106,6 +112,9 @@ type keeper interface {
 
 type lake struct{ *world }
 
+func (lake) name() string                     { return "Lake" }
+func (l lake) foreground() []string           { return []string{l.lake} }
+func (lake) list() []string                   { return []string{"--status", "--json", "--local-only"} }
 func (l lake) program() string                { return l.lake }
 func (lake) version() []string                { return []string{"--version"} }
 func (lake) attach(name string) []string      { return []string{name} }
@@ -115,9 +124,19 @@ func (lake) create(name string) []string {
 	return []string{"--new", "--name", name, "--size", fmt.Sprintf("%dx%d", cols, rows)}
 }
 
-type tmux struct{ *world }
+type tmux struct {
+	*world
+	path string
+}
 
-func (t tmux) program() string           { return t.tmux }
+func (t tmux) name() string {
+	version, _ := t.run(t.path, "-V") // one that cannot run fails its measure
+	return strings.TrimSpace(version)
+}
+
+func (t tmux) program() string           { return t.path }
+func (t tmux) foreground() []string      { return []string{t.path, "new", "bash"} }
+func (tmux) list() []string              { return []string{"list-sessions"} }
 func (tmux) version() []string           { return []string{"-V"} }
 func (tmux) attach(name string) []string { return []string{"attach", "-t", "=" + name} }
 func (tmux) enter(name, line string) []string {

@@ -209,10 +209,11 @@ func TestTheHistoryWaitsForABacklog(t *testing.T) {
 	l := machine(t)
 	const runs = 400
 	for i := range runs {
-		l.Check(spool.Write(l.Home+"/spool", api.Observation{
+		_, err := spool.Write(l.Home+"/spool", api.Observation{
 			Kind: api.ObservedRun, Time: time.Now().Add(time.Duration(i)), Observer: api.ProcessID{PID: i + 1},
 			Calls: []api.ShellCall{{Phase: api.CallFinished, Text: "true", ExitCode: new(0)}},
-		}))
+		})
+		l.Check(err)
 	}
 	equal(t, "rows", len(l.History("--limit", "1000")), runs)
 }

@@ -33,7 +33,7 @@ func run(t *testing.T, dir string, env []string, args ...string) string {
 func tagged(t *testing.T) string {
 	dir := t.TempDir()
 	rig.Need(t, "git")
-	run(t, rig.Root(t), nil, "sh", "-ec", `git ls-files -zco --exclude-standard | tar c --null --ignore-failed-read -T - | tar x -C "$0"; cd "$0"
+	run(t, rig.Root(t), nil, "sh", "-ec", `tar c --exclude=./.git --exclude=./.tools --exclude=./bin --exclude=./dist --exclude=node_modules . | tar x --no-same-owner -C "$0"; cd "$0"
 		git init -q -b main; git add -A; git -c user.name=test -c user.email=test@example.invalid commit -qm release; git tag v0.9.1
 		git remote add origin https://example.invalid/lake/lake`, dir)
 	return dir

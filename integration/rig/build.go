@@ -163,3 +163,15 @@ func (*examples) Failed() bool                      { return false }
 func (*examples) Fatal(args ...any)                 { log.Fatal(args...) }
 func (*examples) Fatalf(format string, args ...any) { log.Fatalf(format, args...) }
 func (*examples) Errorf(format string, args ...any) { log.Fatalf(format, args...) }
+
+// Plain builds lake as it is released, whatever the tests were built with.
+func Plain(t testing.TB) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "lake")
+	cmd := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/lake")
+	cmd.Dir, cmd.Env = Root(t), append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := cmd.CombinedOutput(); errors.Join(err, dependOnSources(cmd.Dir)) != nil {
+		t.Fatalf("building lake: %v\n%s", err, output)
+	}
+	return path
+}

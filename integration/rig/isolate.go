@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // isolatedVariable is set in the namespaces, to the lake binary, since Go cannot
@@ -27,8 +28,10 @@ type Namespaces struct {
 	Enter string
 	// Lake and Test are the two binaries in there, if Enter hides the usual ones.
 	Lake, Test string
-	// Env are more variables for the test.
-	Env []string
+	// Env are more variables for the test, and Args more flags.
+	Env, Args []string
+	// Limit is the time that it gets, if not the usual.
+	Limit time.Duration
 }
 
 // Isolate runs a top-level test again in new namespaces, and takes its verdict.
@@ -43,14 +46,17 @@ func Isolate(t *testing.T, ns Namespaces) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	lake := cmp.Or(ns.Lake, Binary(t, Current))
+	lake := ns.Lake
+	if lake == "" {
+		lake = Binary(t, Current)
+	}
 	t.Parallel()
 
-	ctx, cancel := context.WithTimeout(t.Context(), 5*Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), cmp.Or(ns.Limit, 5*Patience))
 	defer cancel()
 	// The shell stays as process 1, to reap orphans.
 	script := "ip link set lo up && " + cmp.Or(ns.Enter, "true") + " || exit\n\"$@\"\nexit $?"
-	cmd := exec.CommandContext(ctx, unshare, slices.Concat(flags, []string{"sh", "-c", script, "sh", cmp.Or(ns.Test, self), "-test.v", "-test.run=^" + t.Name() + "$"})...)
+	cmd := exec.CommandContext(ctx, unshare, slices.Concat(flags, []string{"sh", "-c", script, "sh", cmp.Or(ns.Test, self), "-test.v", "-test.run=^" + t.Name() + "$"}, ns.Args)...)
 	cmd.Env = []string{isolatedVariable + "=" + lake, "PATH=/usr/bin:/bin:/usr/sbin:/sbin", "CI=" + os.Getenv("CI")}
 	cmd.Env = append(cmd.Env, ns.Env...)
 	output, err := cmd.CombinedOutput()
@@ -59,5 +65,7 @@ func Isolate(t *testing.T, ns Namespaces) {
 		t.Skipf("%s", output)
 	case err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()+" "):
 		t.Fatalf("in the namespaces: %v\n%s", err, output)
+	default:
+		t.Logf("%s", output)
 	}
 }

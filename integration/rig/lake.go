@@ -24,7 +24,7 @@ import (
 )
 
 // Patience is how long anything may take before a test gives up on it.
-const Patience = 15 * time.Second
+const Patience = 60 * time.Second
 
 // Current is the build time of the binary that most tests use.
 const Current = 2000

@@ -34,6 +34,8 @@ type Config struct {
 	// Scrollback is how many lines a session keeps above its screen.
 	Scrollback int    `json:"scrollback"`
 	Backend    string `json:"backend"`
+	// MaxSessions is the most that Lake keeps a terminal for.
+	MaxSessions int `json:"max_sessions"`
 	// Agents are signatures to add to the built-in ones.
 	Agents        []Agent       `json:"agents"`
 	Attention     Attention     `json:"attention"`
@@ -59,7 +61,7 @@ type Agent struct {
 // Default is the configuration of someone who has written none.
 func Default() Config {
 	return Config{
-		Prefix: `C-\`, Scrollback: 10_000, Backend: api.BackendNative, Notifications: Notifications{Desktop: true},
+		Prefix: `C-\`, Scrollback: 10_000, MaxSessions: 2000, Backend: api.BackendNative, Notifications: Notifications{Desktop: true},
 		Attention: Attention{Limits: attention.Limits{IdleAfter: 30 * time.Second, RequiredAfter: 2 * time.Minute}},
 	}
 }
@@ -74,6 +76,7 @@ func Load(home string) (Config, error) {
 		field{"login_shell", boolean(&c.LoginShell)},
 		field{"scrollback", integer(&c.Scrollback, 0, MaxScrollback)},
 		field{"backend", oneOf(&c.Backend, api.BackendNative, api.BackendTmux, api.BackendConPTY)},
+		field{"max_sessions", integer(&c.MaxSessions, 1, 100_000)},
 		field{"agents", list(agent(&c.Agents))},
 		field{"attention", attentionSettings(&c.Attention)},
 		field{"notifications", notifications(&c.Notifications)},

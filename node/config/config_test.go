@@ -31,7 +31,7 @@ func inUTF16(s string, order binary.AppendByteOrder) string {
 }
 
 func TestNothingWrittenGivesDefaults(t *testing.T) {
-	want := Config{Prefix: `C-\`, Scrollback: 10000, Backend: "native", Notifications: Notifications{Desktop: true}}
+	want := Config{Prefix: `C-\`, Scrollback: 10000, MaxSessions: 2000, Backend: "native", Notifications: Notifications{Desktop: true}}
 	want.Attention.IdleAfter, want.Attention.RequiredAfter = 30*time.Second, 2*time.Minute
 	wantPrivacy := Privacy{CommandRetention: 30 * day, EventRetention: 90 * day, OutputLimit: 262144}
 	check := func(configHome, privacyHome string) {
@@ -52,7 +52,7 @@ func TestNothingWrittenGivesDefaults(t *testing.T) {
 func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 	const clean = "{\n// mine\n\"prefix\": \"C-a\",\n\"shell\": \"/opt/é/zsh\",\n\"login_shell\": true,\n\"scrollback\": 500,\n\"backend\": \"native\",\n" +
 		`"attention": {"idle_after": 1.5, "required_after": "1m 30s"}, "notifications": {"desktop": false, "webhook": " https://example.com/a "},}`
-	want := Config{Prefix: "C-a", Shell: "/opt/é/zsh", LoginShell: true, Scrollback: 500, Backend: "native", Notifications: Notifications{Webhook: "https://example.com/a"}}
+	want := Config{Prefix: "C-a", Shell: "/opt/é/zsh", LoginShell: true, Scrollback: 500, MaxSessions: 2000, Backend: "native", Notifications: Notifications{Webhook: "https://example.com/a"}}
 	want.Attention.IdleAfter, want.Attention.RequiredAfter = 1500*time.Millisecond, 90*time.Second
 	for name, content := range map[string]string{
 		"clean":           clean,

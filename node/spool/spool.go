@@ -1,5 +1,5 @@
-// Package spool holds observations that found no node, one file each, until a
-// node takes them. Whoever writes one has redacted it.
+// Package spool holds observations, one file each, until a node has committed
+// them. Whoever writes one has redacted it.
 //
 // It is not part of Lake's Go API.
 package spool
@@ -25,11 +25,12 @@ const (
 const suffix = ".json"
 
 // Write adds an observation, cutting its commands short if it would be too large.
-func Write(dir string, o api.Observation) error {
+// It gives the file's path.
+func Write(dir string, o api.Observation) (string, error) {
 	text, err := json.Marshal(o)
 	for keep := maxFile / 2; err == nil && len(text) > maxFile; keep /= 2 {
 		if keep == 0 {
-			return errors.New("the observation is too large to spool")
+			return "", errors.New("the observation is too large to spool")
 		}
 		for i := range o.Calls {
 			if call := &o.Calls[i]; len(call.Text) > keep {
@@ -39,7 +40,7 @@ func Write(dir string, o api.Observation) error {
 		text, err = json.Marshal(o)
 	}
 	if err = errors.Join(err, os.MkdirAll(dir, 0o700)); err != nil {
-		return err
+		return "", err
 	}
 	old := List(dir)
 	for _, path := range old[:max(len(old)-maxFiles+1, 0)] {
@@ -48,9 +49,10 @@ func Write(dir string, o api.Observation) error {
 	// The name puts the files in order, and the rename keeps half a file from being read.
 	path := filepath.Join(dir, fmt.Sprintf("%020d-%d", o.Time.UnixNano(), os.Getpid()))
 	if err := os.WriteFile(path, text, 0o600); err != nil {
-		return errors.Join(err, os.Remove(path))
+		_ = os.Remove(path) // a full disk leaves an empty one
+		return "", err
 	}
-	return os.Rename(path, path+suffix)
+	return path + suffix, os.Rename(path, path+suffix)
 }
 
 // List gives the files, oldest first.

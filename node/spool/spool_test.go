@@ -20,7 +20,7 @@ func TestAFullSpoolDropsItsOldest(t *testing.T) {
 	}
 	oldest := List(dir)[0]
 	long := api.Observation{Time: time.Now(), Calls: []api.ShellCall{{ID: "last", Text: strings.Repeat("日\x01", 100_000)}}}
-	if err := Write(dir, long); err != nil {
+	if _, err := Write(dir, long); err != nil {
 		t.Fatal(err)
 	}
 	paths := List(dir)

@@ -119,6 +119,10 @@ func (s *session) processes() (shell *api.Process, others []api.Process) {
 // observe records what has changed in the process tree.
 func (s *session) observe() {
 	shell, others := s.processes()
+	// A tree that cannot be read is not an empty one.
+	if shell == nil && !s.state.Shell.Gone() {
+		return
+	}
 	s.conceal(others)
 	if !slices.EqualFunc(others, s.state.Session.Processes, sameProcess) {
 		s.state.Session.Processes = others

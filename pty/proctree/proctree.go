@@ -52,6 +52,15 @@ func (id ID) Alive() bool {
 	return ok && now == id
 }
 
+// Gone reports whether this very process is known to have ended. It is neither that nor
+// Alive when it cannot be looked at, as for want of a descriptor.
+func (id ID) Gone() bool {
+	if s, ok := statusOf(id.PID); ok {
+		return s.zombie || s.start != id.Start
+	}
+	return !signallable(id.PID)
+}
+
 // Active reports whether a process is at work, as opposed to waiting.
 func Active(pid int) bool {
 	s, ok := statusOf(pid)

@@ -51,5 +51,6 @@ func Report(ctx context.Context, opts Options, o api.Observation) error {
 	if _, err := (transport.Client{Dial: c.socket}).Observe(ctx, o); err == nil {
 		return nil
 	}
-	return spool.Write(c.layout.Spool(), node.NewPrivacy(c.layout.Home).Observation(o))
+	_, err = spool.Write(c.layout.Spool(), node.NewPrivacy(c.layout.Home).Observation(o))
+	return err
 }

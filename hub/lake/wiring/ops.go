@@ -7,9 +7,10 @@ import (
 
 // nodeInfo is what a node says of its process.
 type nodeInfo struct {
-	PID      int             `json:"pid"`
-	Build    transport.Hello `json:"build"`
-	Greeting string          `json:"greeting,omitempty"`
+	PID        int             `json:"pid"`
+	Build      transport.Hello `json:"build"`
+	Goroutines int             `json:"goroutines"`
+	Greeting   string          `json:"greeting,omitempty"`
 }
 
 // Surroundings are what a client has that a node, with no environment of the user's, needs.

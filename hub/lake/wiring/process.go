@@ -93,6 +93,12 @@ func (c *Client) Restart(ctx context.Context) error {
 	return c.restart(ctx, info.PID)
 }
 
+// Process describes the node's.
+func (c *Client) Process(ctx context.Context) (pid, goroutines int, err error) {
+	info, err := c.info(ctx, c.dial)
+	return info.PID, info.Goroutines, err
+}
+
 // Repair has the node read all of its database, and salvage it if it is damaged.
 func (c *Client) Repair(ctx context.Context) error {
 	_, err := opRepair.Call(ctx, c.dial, api.None{})

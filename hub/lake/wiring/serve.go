@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -133,7 +134,7 @@ func processRoutes(n *node.Node, h *hub.Hub, display *desktop, stop context.Canc
 			return api.None{}, n.Flag(ctx, req.Session, req.Reason)
 		}),
 		opInfo.Handle(func(ctx context.Context, client Surroundings) (nodeInfo, error) {
-			info := nodeInfo{PID: os.Getpid(), Build: transport.Self()}
+			info := nodeInfo{PID: os.Getpid(), Build: transport.Self(), Goroutines: runtime.NumGoroutine()}
 			if client.AgentSocket != "" {
 				h.UseAgent(client.AgentSocket)
 			}

@@ -1,0 +1,69 @@
+//go:build linux
+
+package main
+
+import "math"
+
+// measure is one row of the report.
+type measure struct {
+	name, unit string
+	// take gives one round's figure for a keeper.
+	take func(*world, keeper) (float64, error)
+	// inWindow is in its place where any terminal will do.
+	inWindow inWindow
+	rounds   int
+	// peer, if set, gives the figure to compare with, in place of tmux's.
+	peer func(*world) (float64, error)
+	// text, if set, is also sent through a bare PTY, which is the limit for any keeper.
+	text *text
+	// The target is on Lake's figure over tmux's, or with alone on Lake's own.
+	atLeast, atMost float64
+	alone           bool
+}
+
+func measures() []measure {
+	const million = 1_000_000
+	ownVersion := func(w *world) (float64, error) { return version(w, lake{w}) }
+	return []measure{
+		{name: "plain text, attached", unit: "MB/s", inWindow: attachedText, atLeast: 3},
+		{name: "colour-heavy text, detached", unit: "MB/s", take: detachedText(colourText), text: &colourText, atLeast: 8},
+		{name: "CJK text, detached", unit: "MB/s", take: detachedText(cjkText), text: &cjkText, atLeast: 8},
+		{name: "keystroke echo, median", unit: "ms", inWindow: echo(50), atMost: 1},
+		{name: "keystroke echo, p99", unit: "ms", inWindow: echo(99), atMost: 1.25},
+		{name: "Ctrl-C during yes", unit: "ms", inWindow: interruptYes, rounds: 3, atMost: 1},
+		{name: "first prompt, from nothing", unit: "ms", inWindow: firstPrompt, atMost: 1.25},
+		{name: "first prompt, of one more session", unit: "ms", inWindow: nextPrompt, rounds: 3, atMost: 1.25},
+		{name: "listing 100 sessions", unit: "ms", take: listing(100), rounds: 3, atMost: 1.5},
+		{name: "reattach with 10,000 lines, beside lake --version", unit: "ms", take: reattach, peer: ownVersion, atMost: 5},
+		promptCost("bash"), promptCost("zsh"),
+		{name: "search of 1,000,000 for a common word, beside lake --version", unit: "ms", take: search(million, "kubectl", 100), peer: ownVersion, rounds: 3, atMost: 5},
+		{name: "search of 1,000,000 for a rare word, beside lake --version", unit: "ms", take: search(million, "zebrafish", 5), peer: ownVersion, rounds: 3, atMost: 5},
+		{name: "search of 1,000,000 for an absent word, beside lake --version", unit: "ms", take: search(million, "ansible", 0), peer: ownVersion, rounds: 3, atMost: 5},
+		{name: "100 idle sessions, with the node", unit: "% of a core", take: idleSessions(100), rounds: 1, alone: true, atMost: 0.5},
+		{name: "printing the version", unit: "ms", take: version, atMost: 3},
+		{name: "lake_exec of true, beside send-keys, wait-for and capture-pane", unit: "ms", take: execTrue, atMost: 0.25},
+		{name: "a hook, beside lake --version", unit: "ms", take: hook, peer: ownVersion, atMost: 1.5},
+		{name: "idle holder, 1 session", unit: "MiB PSS", take: idleHolder(1), rounds: 1, alone: true, atMost: 3},
+		{name: "idle holder, 10 sessions", unit: "MiB PSS", take: idleHolder(10), rounds: 1, alone: true, atMost: 3},
+		{name: "idle holder's wake-ups", unit: "in 10 s", take: idleWakeUps, rounds: 1, alone: true},
+		{name: "100 sessions of 10,000 lines", unit: "MiB PSS", take: fullSessions, rounds: 1, atMost: 0.7},
+		{name: "dashboard: a change shows in --watch", unit: "ms", take: watchChange, rounds: 1, alone: true, atMost: 100},
+		{name: "dashboard: a change shows in --web", unit: "ms", take: inBrowser("change"), rounds: 1, alone: true, atMost: 100},
+		{name: "dashboard: a key shows in --web beside a flooding tile, 95th percentile", unit: "ms", take: inBrowser("flood"), rounds: 1, alone: true, atMost: 100},
+		{name: "dashboard: idle --watch", unit: "% of a core", take: idleWatch, rounds: 1, alone: true, atMost: 1},
+		{name: "dashboard: idle --web, with Chromium", unit: "% of a core", take: idleWeb, rounds: 1, alone: true, atMost: 1},
+		{name: "mesh: status of 100 hosts, beside parallel ssh", unit: "ms", take: fleetStatus, peer: statusBySSH, rounds: 1, atMost: 0.05},
+		{name: "mesh: status of 100 hosts, beside a local one", unit: "ms", take: fleetStatus, peer: localStatus, rounds: 3, atMost: 3},
+		{name: "mesh: exec of true, beside a ControlMaster", unit: "ms", take: remoteExec, peer: execBySSH, atMost: 1},
+		{name: "mesh: echo in a flood, beside the round trip", unit: "ms", take: echoBesideFlood, peer: roundTrip, rounds: 3, atMost: 2},
+		{name: "mesh: memory for each idle host", unit: "MiB", take: memoryPerHost, rounds: 1, alone: true, atMost: 1},
+		tenfold("starting 1,000 sessions", "s", 1000, creating),
+		tenfold("listing 1,000 sessions", "ms", 1000, listing),
+		tenfold("1,000 idle sessions", "% of a core", 1000, idleSessions),
+		tenfold("a search of 1,000,000 commands", "ms", million, func(n int) func(*world, keeper) (float64, error) { return search(n, "zebrafish", 5) }),
+		tenfold("500 execs with 100 subscribers", "s", 100, fanOut),
+		tenfold("1 GB from one exec", "s", 1000, bigExec),
+		{name: "crowd: status of 500 simulated hosts", unit: "ms", take: crowdStatus(500), rounds: 1, alone: true, atMost: math.Inf(1)},
+		{name: "crowd: status of 2,000 simulated hosts", unit: "ms", take: crowdStatus(2000), rounds: 1, alone: true, atMost: math.Inf(1)},
+	}
+}
