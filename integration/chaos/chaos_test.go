@@ -74,14 +74,14 @@ func TestChaos(t *testing.T) {
 func (w *world) plantLosses() {
 	var tokens []string
 	for token, c := range w.ledger.commands {
-		if c.acknowledged && c.machine == w.hub {
+		if c.acknowledged && c.machine == w.hub && c.by != "hook" {
 			tokens = append(tokens, token)
 		}
 	}
 	for want, plant := range map[string]func(){
 		"is in the history 0 times": func() { w.hub.sql("DELETE FROM commands WHERE text LIKE '%" + tokens[0] + "'") },
 		"has the status 99":         func() { w.hub.sql("UPDATE commands SET exit_code = 99 WHERE text LIKE '%" + tokens[1] + "'") },
-		"ran 2 times":               func() { w.hub.Write("ran", read(w.hub.User+"/ran")+tokens[2]+"\n"+tokens[2]+"\n") },
+		"ran 2 times":               func() { w.hub.Write("ran", read(w.hub.User+"/ran")+tokens[2]+"\n") },
 		"died":                      func() { w.hub.Must(w.ledger.live(w.hub)[0].id, "--kill") },
 		"subscriber 0":              func() { w.subscribers[0].forgetOne() },
 		"integrity":                 func() { w.box.Must("--node-stop"); w.box.damageIndex(rand.New(rand.NewPCG(*seed, 0))) },
