@@ -20,7 +20,8 @@ const (
 	maxPending = 64
 	// maxChannels is how many channels one connection may have open.
 	maxChannels = 128
-	// maxAuthTries leaves room for an agent that offers many keys.
+	// maxAuthTries leaves room for an agent that offers many keys. The library lets as many
+	// more be offered without a signature.
 	maxAuthTries = 32
 	// missedKeepalives is how many intervals a client may leave one unanswered.
 	missedKeepalives = 4

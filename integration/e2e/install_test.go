@@ -276,7 +276,7 @@ func TestOrdinaryTerminalsAreRecorded(t *testing.T) {
 }
 
 func TestCompletions(t *testing.T) {
-	inShells(t, append([]string{"pwsh"}, markingShells...), func(t *testing.T, l *rig.Lake, shell string) {
+	inShells(t, append([]string{"pwsh"}, markingShells...), func(_ *testing.T, l *rig.Lake, shell string) {
 		l.Create("--name", "backend-build")
 		l, program := withShell(l, shell)
 		terminal := l.Open(100, 24, program)

@@ -41,7 +41,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		`lake --history --limit 100001`:                            {"100000"},
 		`lake s --wait "match=$(printf %05000d 0)"`:                {"4096"},
 		`lake --open-uri "lake-terminal://$(printf %02000d 0)"`:    {"not one of Lake's"},
-		`{ printf '{"a": "'; tr '\0' x </dev/zero; } | lake --mcp`: {"limit"},
+		`{ printf '{"a": "'; tr '\0' x </dev/zero; } | lake --mcp`: {"limit", "16 MiB"},
 	} {
 		result := capped(l, script)
 		l.Refused(result, max(result.Status, 1), words...)
@@ -81,7 +81,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	}
 
 	var keys []ssh.Signer
-	for range 40 {
+	for range 70 {
 		_, private, _ := ed25519.GenerateKey(nil)
 		key, err := ssh.NewSignerFromKey(private)
 		l.Check(err)
@@ -89,7 +89,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	}
 	config := &ssh.ClientConfig{Auth: []ssh.AuthMethod{ssh.PublicKeys(keys...)}, HostKeyCallback: ssh.InsecureIgnoreHostKey()}
 	if _, err := ssh.Dial("tcp", *l.Listen().Address, config); err == nil || !strings.Contains(err.Error(), "too many authentication failures") {
-		t.Errorf("40 wrong keys: %v", err)
+		t.Errorf("70 wrong keys: %v", err)
 	}
 
 	if l.NodePID() != node || *l.Session("s").HolderPID != *session.HolderPID {

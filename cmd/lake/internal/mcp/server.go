@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -30,6 +31,8 @@ type Options struct {
 
 // callLimit has every call answered before the strictest client gives up, at 60 s.
 const callLimit = 57 * time.Second
+
+const maxMessage = 16 << 20
 
 type server struct {
 	node     *wiring.Client
@@ -54,7 +57,12 @@ func Serve(ctx context.Context, node *wiring.Client, opts Options) error {
 	if err := s.addTools(); err != nil {
 		return err
 	}
-	return s.protocol.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(opts.In), Writer: keptOpen{opts.Out}})
+	err := s.protocol.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(opts.In), Writer: keptOpen{opts.Out}, MaxLineLength: maxMessage})
+	// The SDK does not export this error.
+	if err != nil && strings.Contains(err.Error(), "maximum line length") {
+		return api.Errorf(api.CodeInvalid, "an MCP message is past the limit of %d MiB. Put long input in a file", maxMessage>>20)
+	}
+	return err
 }
 
 type keptOpen struct{ io.Writer }
