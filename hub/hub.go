@@ -214,7 +214,7 @@ func (h *Hub) Needy() (status api.Status) {
 	for _, m := range h.members(h.ctx) {
 		status.Hosts = append(status.Hosts, m.Host)
 		for _, s := range m.sessions {
-			if s.Episode != nil {
+			if s.Needy() {
 				status.Sessions = append(status.Sessions, s)
 			}
 		}

@@ -99,6 +99,8 @@ func (s *session) onObserverTimer() {
 		s.observeAfter(delay)
 	case time.Since(s.lastOut) < outputDelay:
 		s.observeAfter(outputDelay)
+	case !s.screen.Pack():
+		s.observeAfter(markedDelay)
 	default:
 		o.tidy(len(s.clients.all) > 0)
 	}

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"iter"
 	"slices"
+
+	"github.com/golang/snappy"
 )
 
 const (
@@ -20,7 +22,29 @@ const (
 // block is a run of encoded lines, each after its header.
 type block struct {
 	memory
-	used, lines int
+	// size and used are of the block as it is when not packed.
+	size, used, lines int
+	// packed is the length of data in Snappy's form: 0 if that has not been tried,
+	// and negative if it saved too little.
+	packed int
+}
+
+// text gives the block's lines, which may be in scratch.
+func (b *block) text(scratch *memory) []byte {
+	if b.packed <= 0 {
+		return b.data[:b.used]
+	}
+	text, _ := snappy.Decode(scratch.atLeast(b.size), b.data[:b.packed]) // pack wrote it
+	return text
+}
+
+// atLeast gives the memory with room for size bytes, and not always with what it held.
+func (m *memory) atLeast(size int) []byte {
+	if len(m.data) < size {
+		m.free()
+		*m = allocate(size)
+	}
+	return m.data
 }
 
 // history is the scrollback. It frees whole blocks, so the first one may start
@@ -61,17 +85,33 @@ func (h *history) grow(size int) {
 		h.spare.free()
 		h.spare = first.memory
 		h.lines -= first.lines
-		h.bytes -= len(first.data)
+		h.bytes -= first.size
 		h.blocks = slices.Delete(h.blocks, 0, 1)
 	}
-	m := h.spare
-	h.spare = memory{}
-	if len(m.data) < size {
-		m.free()
-		m = allocate(max(size, blockSize))
+	size = len(h.spare.atLeast(max(size, blockSize)))
+	h.blocks = append(h.blocks, block{memory: h.spare, size: size})
+	h.spare, h.bytes = memory{}, h.bytes+size
+}
+
+// pack compresses up to most blocks that are no longer written to, and reports
+// whether that was all of them.
+func (h *history) pack(most int) bool {
+	defer h.spare.free()
+	for i := range max(len(h.blocks)-1, 0) {
+		b := &h.blocks[i]
+		if b.packed != 0 {
+			continue
+		}
+		if most--; most < 0 {
+			return false
+		}
+		packed := snappy.Encode(h.spare.atLeast(snappy.MaxEncodedLen(b.used)), b.data[:b.used])
+		if b.packed = -1; len(packed) < b.used*3/4 {
+			b.free()
+			b.packed = copy(b.atLeast(len(packed)), packed)
+		}
 	}
-	h.blocks = append(h.blocks, block{memory: m})
-	h.bytes += len(m.data)
+	return true
 }
 
 func (h *history) clear() {
@@ -82,17 +122,18 @@ func (h *history) clear() {
 	*h = history{limit: h.limit}
 }
 
-// last yields the newest n lines, oldest first. Their text is valid until the
-// history changes.
+// last yields the newest n lines, oldest first. Each is valid until the next.
 func (h *history) last(n int) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		skip := h.lines - clamp(n, 0, h.len())
+		var scratch memory
+		defer scratch.free()
 		for _, b := range h.blocks {
 			if skip >= b.lines {
 				skip -= b.lines
 				continue
 			}
-			for rest := b.data[:b.used]; len(rest) > 0; skip-- {
+			for rest := b.text(&scratch); len(rest) > 0; skip-- {
 				header := int(binary.LittleEndian.Uint16(rest)) | int(rest[2])<<16
 				end := headerSize + header>>flagBits
 				if skip <= 0 && !yield(line{rest[headerSize:end], lineFlags(header & (1<<flagBits - 1))}) {

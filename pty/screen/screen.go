@@ -103,6 +103,13 @@ func (s *Screen) Close() {
 	s.history.limit = 0
 }
 
+// Pack compresses the scrollback, a few milliseconds' worth at a time, and reports
+// whether it has finished. It is for when output has stopped.
+func (s *Screen) Pack() (finished bool) {
+	const blocks = 128
+	return s.history.pack(blocks)
+}
+
 // Size returns the width and height in cells.
 func (s *Screen) Size() (cols, rows int) { return s.cols, s.rows }
 

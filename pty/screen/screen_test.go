@@ -2,6 +2,7 @@ package screen
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -164,5 +165,38 @@ func TestExtremeSizes(t *testing.T) {
 		s.Resize(next[0], next[1])
 		s.Snapshot(0)
 		checkInvariants(t, s)
+	}
+}
+
+func TestPackingChangesNothingButMemory(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	packed, plain := New(Options{Cols: 100, Rows: 10, Scrollback: 3000}), New(Options{Cols: 100, Rows: 10, Scrollback: 3000})
+	defer packed.Close()
+	defer plain.Close()
+	for round := range 12 {
+		var text strings.Builder
+		for i := range 1000 + random.IntN(1000) {
+			if round%3 == 1 {
+				fmt.Fprintf(&text, "%x%x%x\r\n", random.Uint64(), random.Uint64(), random.Uint64())
+			} else {
+				fmt.Fprintf(&text, "\x1b[3%dmline %d\x1b[m %s\r\n", i%8, i, strings.Repeat("日本 ", random.IntN(30)))
+			}
+		}
+		cols := 60 + random.IntN(3)*20
+		for _, s := range []*Screen{packed, plain} {
+			s.Resize(cols, 10)
+			write(s, text.String())
+		}
+		for !packed.Pack() {
+		}
+		equal(t, "the same picture", string(packed.Snapshot(0)) == string(plain.Snapshot(0)), true)
+		equal(t, "the same text", packed.TextFrom(Position{}) == plain.TextFrom(Position{}), true)
+	}
+	held := 0
+	for _, b := range packed.history.blocks {
+		held += len(b.data)
+	}
+	if held > plain.history.bytes*2/3 {
+		t.Errorf("%d bytes are left of %d", held, plain.history.bytes)
 	}
 }

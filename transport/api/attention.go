@@ -45,9 +45,12 @@ func (e Episode) Asks() bool {
 	return e.Kind == EpisodePermission || e.Kind == EpisodePassword || e.Kind == EpisodeInput
 }
 
+// Needy reports whether a session is in the inbox.
+func (s Session) Needy() bool { return s.Episode != nil && s.State.Live() }
+
 // Inbox gives the sessions that need a person, oldest first.
 func Inbox(sessions []Session) []Session {
-	inbox := slices.DeleteFunc(append([]Session{}, sessions...), func(s Session) bool { return s.Episode == nil || !s.State.Live() })
+	inbox := slices.DeleteFunc(append([]Session{}, sessions...), func(s Session) bool { return !s.Needy() })
 	slices.SortStableFunc(inbox, func(a, b Session) int { return a.Episode.Since.Compare(b.Episode.Since) })
 	return inbox
 }

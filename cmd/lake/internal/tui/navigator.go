@@ -31,11 +31,8 @@ type Navigator struct {
 func (n *Navigator) Shown() []api.Session {
 	found := slices.DeleteFunc(slices.Clone(n.Sessions), func(s api.Session) bool { return n.Search != "" && !Matches(s, n.Search) })
 	needy := api.Inbox(found)
-	return append(needy, Arrange(slices.DeleteFunc(found, Needy))...)
+	return append(needy, Arrange(slices.DeleteFunc(found, api.Session.Needy))...)
 }
-
-// Needy reports whether a session is in the inbox.
-func Needy(s api.Session) bool { return s.Episode != nil && s.State.Live() }
 
 // Move selects the session so many further on among these, and gives it. It reports
 // false if there is none.
@@ -60,9 +57,9 @@ func Standing(s api.Session) (words, colour string) {
 	switch a := s.Agent; {
 	case s.Stale:
 		return "stale", "2"
-	case Needy(s) && s.Attention == api.AttentionRequired:
+	case s.Needy() && s.Attention == api.AttentionRequired:
 		return "needs you", "1;31"
-	case Needy(s):
+	case s.Needy():
 		return "take a look", "33"
 	case s.ExitCode != nil:
 		return "exited " + Or(s.ExitCode), "2"
@@ -106,7 +103,7 @@ func (n *Navigator) Lines(size api.Size) []string {
 	shown := n.Shown()
 	n.Move(shown, 0)
 	for i, s := range shown {
-		if on := cmp.Or(map[bool]string{true: needsYou}[Needy(s)], Shelf(s)); on != shelf {
+		if on := cmp.Or(map[bool]string{true: needsYou}[s.Needy()], Shelf(s)); on != shelf {
 			if shelf, group = on, ""; i > 0 {
 				add("", "")
 			}

@@ -192,7 +192,7 @@ func (m *model) detail(size api.Size) []string {
 func (m *model) describe(s api.Session) []string {
 	words, colour := tui.Standing(s)
 	doing := *cmp.Or(s.Command, new(""))
-	if tui.Needy(s) {
+	if s.Needy() {
 		doing = s.Episode.Reason
 	}
 	return []string{

@@ -99,7 +99,7 @@ func (m *model) take(status api.Status) {
 // listed are the sessions that the page moves among.
 func (m *model) listed() []api.Session {
 	return slices.DeleteFunc(m.nav.Shown(), func(s api.Session) bool {
-		return m.page == pageGrid && !s.Reconnectable || m.page == pageInbox && !tui.Needy(s)
+		return m.page == pageGrid && !s.Reconnectable || m.page == pageInbox && !s.Needy()
 	})
 }
 
