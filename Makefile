@@ -15,7 +15,7 @@ XTERM := hub/web/static/xterm
 CONDA := .tools/conda
 FROM_CONDA := micromamba create --quiet --yes --override-channels --channel conda-forge
 
-.PHONY: run build xterm tools release test test-agents vsix screenshots packages lint bench chaos fuzz install
+.PHONY: run build xterm tools release test test-agents vsix screenshots packages lint bench chaos fuzz vuln install
 
 run: build
 	@unset MAKEFLAGS MAKELEVEL MFLAGS MAKE_TERMOUT MAKE_TERMERR; PATH="$(CURDIR)/bin:$$PATH" bin/lake
@@ -66,6 +66,9 @@ chaos:
 
 fuzz:
 	@integration/fuzz.sh
+
+vuln:
+	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(VULN) ./cmd/lake
 
 # The binary is replaced by a rename, which running sessions do not notice.
 install: build

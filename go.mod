@@ -2,6 +2,8 @@ module github.com/lake-terminal/lake
 
 go 1.26.0
 
+toolchain go1.26.12
+
 require (
 	charm.land/bubbletea/v2 v2.2.0
 	charm.land/lipgloss/v2 v2.1.1

@@ -26,7 +26,8 @@ func sh(t testing.TB, dir, script string, args ...string) string {
 	return strings.TrimSpace(string(output))
 }
 
-const build = `CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X github.com/lake-terminal/lake/transport.built=$1" -o "$0/lake"`
+// build keeps to the installed Go, since one in the module cache takes no overlay.
+const build = `GOTOOLCHAIN=local CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X github.com/lake-terminal/lake/transport.built=$1" -o "$0/lake"`
 
 // buildEarlier takes the last commit with an older schema, so that an upgrade migrates.
 func buildEarlier(t *testing.T) string {
@@ -41,7 +42,7 @@ const skewFile = "/run/skew"
 // buildWithClock patches Go's time package for one build. No namespace has a wall clock of
 // its own, and a static binary takes no preloaded library.
 func buildWithClock(t *testing.T) string {
-	dir, source := t.TempDir(), sh(t, ".", "go env GOROOT")+"/src/time"
+	dir, source := t.TempDir(), sh(t, ".", "GOTOOLCHAIN=local go env GOROOT")+"/src/time"
 	const reads = "sec, nsec, mono := runtimeNow()"
 	if !strings.Contains(read(source+"/time.go"), reads) {
 		t.Fatal("this Go's time.Now is not as expected")
