@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/lake-terminal/lake/integration/rig"
 )
 
@@ -244,6 +246,22 @@ func inMounts(l *rig.Lake, script string, args ...string) rig.Result {
 	return result
 }
 
+// enterLine waits for the line editor. PowerShell shows its prompt before that runs, and
+// does not take an earlier Enter.
+func enterLine(l *rig.Lake, terminal *rig.Terminal, line string) {
+	l.T.Helper()
+	raw, err := terminal.Master.SyscallConn()
+	l.Check(err)
+	l.Until("the line editor runs", func() (editing bool) {
+		l.Check(raw.Control(func(fd uintptr) {
+			modes, err := unix.IoctlGetTermios(int(fd), unix.TCGETS)
+			editing = err == nil && modes.Lflag&unix.ICANON == 0
+		}))
+		return editing
+	})
+	terminal.Type(line + "\r")
+}
+
 func TestOrdinaryTerminalsAreRecorded(t *testing.T) {
 	inShells(t, append([]string{"pwsh"}, markingShells...), func(t *testing.T, l *rig.Lake, shell string) {
 		l.Write(".bashrc", "PS1='rig$?> '; HISTCONTROL=ignorespace\n")
@@ -256,7 +274,7 @@ func TestOrdinaryTerminalsAreRecorded(t *testing.T) {
 		terminal := l.Open(80, 24, program)
 		terminal.Shows("rig0>")
 		for i, line := range []string{"sh -c 'exit 3'", " sh -c 'exit 4' private", "cd /usr; sh -c 'exit 5' --password=hunter2"} {
-			terminal.Type(line + "\r")
+			enterLine(l, terminal, line)
 			terminal.Shows(fmt.Sprintf("rig%d>", i+3))
 		}
 		l.Until("the last has ended", func() bool { return len(l.History("--failed")) == 2 })
@@ -264,7 +282,7 @@ func TestOrdinaryTerminalsAreRecorded(t *testing.T) {
 		equalLists(t, "history", rows(history), "3 sh -c 'exit 3'", "5 cd /usr; sh -c 'exit 5' --password=[REDACTED]")
 		s := l.Session(history[1].SessionID)
 		equal(t, "session", fmt.Sprintln(s.Backend, s.State, s.Cwd, s.Initiator, history[0].SessionID == s.ID), "process idle /usr human true\n")
-		terminal.Type("exit\r")
+		enterLine(l, terminal, "exit")
 		l.Until("it has ended", func() bool { return !l.Session(s.ID).State.Live() })
 
 		// Inside a session the hooks stand aside.
@@ -281,10 +299,10 @@ func TestCompletions(t *testing.T) {
 		l, program := withShell(l, shell)
 		terminal := l.Open(100, 24, program)
 		terminal.Shows(rig.Prompt)
-		terminal.Type(map[string]string{
+		enterLine(l, terminal, map[string]string{
 			"bash": `eval "$(lake --completion bash)"`, "zsh": `autoload compinit; compinit -u; eval "$(lake --completion zsh)"`,
 			"fish": "lake --completion fish | source", "pwsh": "lake --completion powershell | Out-String | iex",
-		}[shell] + "; expr 6 + 36\r")
+		}[shell]+"; expr 6 + 36")
 		terminal.Shows("42\n" + rig.Prompt)
 		for _, step := range [][2]string{{"lake backend-b\t", "lake backend-build"}, {" --pres\t", "--preset"}, {" mi\t", "minimal"}} {
 			terminal.Type(step[0])

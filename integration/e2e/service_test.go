@@ -71,7 +71,8 @@ func TestEveryRouteKeepsTheContract(t *testing.T) {
 
 func contract(t *testing.T, l *rig.Lake, service api.Service, host, backend string) {
 	one, two := api.JoinRef(host, "one"), api.JoinRef(host, "two")
-	ctx := t.Context()
+	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
+	defer cancel()
 	status, err := service.Status(ctx, api.StatusRequest{})
 	l.Check(err)
 	session, err := service.Create(ctx, api.CreateRequest{Host: host, Name: "one", Shell: "bash", Backend: backend})

@@ -16,6 +16,10 @@ const (
 	KillGrace = 500 * time.Millisecond
 )
 
+// closeWait is how long the terminal gets to close once nothing runs in it. If it has not,
+// the node takes the holder to be stuck, and the session is lost.
+const closeWait = 4 * time.Second
+
 // ending is a stop or kill under way.
 type ending struct {
 	by string
@@ -58,7 +62,7 @@ func (s *session) End(ctx context.Context, req endRequest) (State, error) {
 	s.ending.sweeps--
 	s.changed.Broadcast()
 
-	if s.awaitUpTo(ctx, time.Second, s.ended) {
+	if len(left) == 0 && s.awaitUpTo(ctx, closeWait, s.ended) {
 		s.awaitCommit(ctx)
 	}
 	return s.snapshot(), Survivors(left)
