@@ -47,6 +47,12 @@ func newWorld(t *testing.T) *world {
 	if err := os.WriteFile(skewFile, make([]byte, 8), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	// With the first terminal taken for good, a limit of one leaves none.
+	first, err := os.Open("/dev/ptmx")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = first.Close() })
 	onOwnDisk := func(host string) *machine {
 		m := &machine{Lake: rig.New(t), host: host}
 		sh(t, "/", `mkdir "$0"; mount -t tmpfs -o size=192m,mode=700 none "$0"`, m.Home)
