@@ -24,14 +24,14 @@ func open(ctx context.Context, dial Dialer, channel string, req request) (*Call,
 	if err != nil {
 		return nil, err
 	}
-	if len(payload) > MaxRequest {
-		return nil, api.Errorf(api.CodeInvalid, "the request is %d bytes, over the limit of %d. Send less at once", len(payload), MaxRequest)
+	if len(payload) > maxRequest {
+		return nil, api.Errorf(api.CodeInvalid, "the request is %d bytes, over the limit of %d. Send less at once", len(payload), maxRequest)
 	}
 	conn, err := dial(ctx, channel)
 	if err != nil {
 		return nil, err
 	}
-	call := &Call{Stream: NewStream(conn, MaxReply), ctx: ctx}
+	call := &Call{Stream: newStream(conn, MaxReply), ctx: ctx}
 	if untrusted, ok := conn.(Untrusted); ok {
 		call.limit, call.untrusted = untrusted.ReplyLimit(), true
 	}

@@ -31,7 +31,7 @@ const (
 // The limits on what is read from a peer.
 const (
 	MaxFrame   = 1 << 20
-	MaxRequest = 8 << 20
+	maxRequest = 8 << 20
 	MaxReply   = 256 << 20
 )
 
@@ -50,8 +50,8 @@ type Stream struct {
 	out     []byte
 }
 
-// NewStream frames conn. It refuses a message of more than limit bytes.
-func NewStream(conn io.ReadWriteCloser, limit int) *Stream {
+// newStream frames conn. It refuses a message of more than limit bytes.
+func newStream(conn io.ReadWriteCloser, limit int) *Stream {
 	return &Stream{conn: conn, limit: limit, in: bufio.NewReader(conn)}
 }
 

@@ -26,7 +26,7 @@ const requestWait = 30 * time.Second
 // Serve answers the one operation on conn, and closes it. An empty channel
 // allows the operations of every channel.
 func (s *Server) Serve(ctx context.Context, channel string, conn io.ReadWriteCloser, grant Grant) {
-	stream := NewStream(conn, MaxRequest)
+	stream := newStream(conn, maxRequest)
 	hangUp := func() { _ = stream.Close() }
 	defer hangUp()
 	ctx, cancel := context.WithCancel(ctx)

@@ -26,7 +26,7 @@ func (buffer) Close() error { return nil }
 func TestAMessageSpansFrames(t *testing.T) {
 	for _, size := range []int{0, 1, coalesce + 1, MaxFrame, 2*MaxFrame + 7} {
 		var wire bytes.Buffer
-		stream, sent := NewStream(buffer{&wire, &wire}, MaxRequest), bytes.Repeat([]byte{'x'}, size)
+		stream, sent := newStream(buffer{&wire, &wire}, maxRequest), bytes.Repeat([]byte{'x'}, size)
 		if err := stream.Write(KindData, sent); err != nil {
 			t.Fatal(err)
 		}
@@ -42,7 +42,7 @@ func TestLimitsAreRefusedFromTheHeaderAlone(t *testing.T) {
 		"+\x00\x00\x00\x08eight by+\x00\x00\x00\x08": "message",
 		"SSH-2.0-OpenSSH\r\n":                        "is Lake",
 	} {
-		_, _, err := NewStream(buffer{Reader: strings.NewReader(wire)}, 10).Read()
+		_, _, err := newStream(buffer{Reader: strings.NewReader(wire)}, 10).Read()
 		if api.CodeOf(err) != api.CodeInvalid || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", wire, err)
 		}
@@ -137,7 +137,7 @@ func FuzzServe(f *testing.F) {
 		server.Panicked = func(op string, cause any) { t.Errorf("%s ran with no grant: %v", op, cause) }
 		var reply bytes.Buffer
 		server.Serve(t.Context(), "", buffer{bytes.NewReader(wire), &reply}, Grant{})
-		stream, last := NewStream(buffer{Reader: &reply}, MaxReply), Kind(0)
+		stream, last := newStream(buffer{Reader: &reply}, MaxReply), Kind(0)
 		for kind, _, err := stream.Read(); err == nil; kind, _, err = stream.Read() {
 			last = kind
 		}

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// MaxPayload bounds what a hook reads.
-	MaxPayload = 32 << 20
+	// maxPayload bounds what a hook reads.
+	maxPayload = 32 << 20
 	// maxText bounds a command's text. The rest is left out, with a mark.
 	maxText     = 256 << 10
 	maxQuestion = 2000
@@ -91,7 +91,7 @@ func ReadHook(name string, stdin io.Reader, env []string) (*Hook, error) {
 	if provider == nil {
 		return nil, fmt.Errorf("there is no provider %.40q. Use one of: %s", name, strings.Join(Names(nil), ", "))
 	}
-	in := bufio.NewReader(io.LimitReader(stdin, MaxPayload))
+	in := bufio.NewReader(io.LimitReader(stdin, maxPayload))
 	if r, _, _ := in.ReadRune(); r != '\ufeff' {
 		_ = in.UnreadRune() // fails only if there was nothing, which the decoder reports
 	}

@@ -20,8 +20,8 @@ const (
 	PrivacyFileName = "privacy.json"
 )
 
-// MaxScrollback is the most lines of scrollback that a session may keep.
-const MaxScrollback = 1_000_000
+// maxScrollback is the most lines of scrollback that a session may keep.
+const maxScrollback = 1_000_000
 
 // Config is the content of config.jsonc.
 type Config struct {
@@ -58,8 +58,8 @@ type Agent struct {
 	IPCHook []string `json:"ipc_hook"`
 }
 
-// Default is the configuration of someone who has written none.
-func Default() Config {
+// defaultConfig is the configuration of someone who has written none.
+func defaultConfig() Config {
 	return Config{
 		Prefix: `C-\`, Scrollback: 10_000, MaxSessions: 2000, Backend: api.BackendNative, Notifications: Notifications{Desktop: true},
 		Attention: Attention{Limits: attention.Limits{IdleAfter: 30 * time.Second, RequiredAfter: 2 * time.Minute}},
@@ -69,12 +69,12 @@ func Default() Config {
 // Load reads config.jsonc from Lake's home. A missing file gives the defaults.
 // So does a broken one, along with the error.
 func Load(home string) (Config, error) {
-	c := Default()
+	c := defaultConfig()
 	err := readFile(filepath.Join(home, FileName), object(
 		field{"prefix", nonEmptyText(&c.Prefix)},
 		field{"shell", text(&c.Shell)},
 		field{"login_shell", boolean(&c.LoginShell)},
-		field{"scrollback", integer(&c.Scrollback, 0, MaxScrollback)},
+		field{"scrollback", integer(&c.Scrollback, 0, maxScrollback)},
 		field{"backend", oneOf(&c.Backend, api.BackendNative, api.BackendTmux, api.BackendConPTY)},
 		field{"max_sessions", integer(&c.MaxSessions, 1, 100_000)},
 		field{"agents", list(agent(&c.Agents))},
@@ -83,7 +83,7 @@ func Load(home string) (Config, error) {
 		field{"voice", voiceSettings(&c.Voice)},
 	))
 	if err != nil {
-		return Default(), err
+		return defaultConfig(), err
 	}
 	return c, nil
 }

@@ -11,9 +11,9 @@ import (
 
 // Limits on privacy.json.
 const (
-	// MaxRetentionDays is a century, which a time.Duration can still hold.
-	MaxRetentionDays = 36_500
-	MaxOutputLimit   = 16 << 20
+	// maxRetentionDays is a century, which a time.Duration can still hold.
+	maxRetentionDays = 36_500
+	maxOutputLimit   = 16 << 20
 )
 
 const day = 24 * time.Hour
@@ -29,8 +29,8 @@ type Privacy struct {
 	OutputLimit   int
 }
 
-// DefaultPrivacy is the policy of someone who has written none.
-func DefaultPrivacy() Privacy {
+// defaultPrivacy is the policy of someone who has written none.
+func defaultPrivacy() Privacy {
 	return Privacy{CommandRetention: 30 * day, EventRetention: 90 * day, OutputLimit: 256 << 10}
 }
 
@@ -38,16 +38,16 @@ func DefaultPrivacy() Privacy {
 // defaults. After an error the user's wishes are unknown, so the caller should
 // neither store text nor purge any.
 func LoadPrivacy(home string) (Privacy, error) {
-	p := DefaultPrivacy()
+	p := defaultPrivacy()
 	err := readFile(filepath.Join(home, PrivacyFileName), object(
 		field{"patterns", list(appendPattern(&p.Patterns))},
 		field{"command_retention_days", days(&p.CommandRetention)},
 		field{"event_retention_days", days(&p.EventRetention)},
 		field{"persist_output", boolean(&p.PersistOutput)},
-		field{"output_limit_bytes", integer(&p.OutputLimit, 0, MaxOutputLimit)},
+		field{"output_limit_bytes", integer(&p.OutputLimit, 0, maxOutputLimit)},
 	))
 	if err != nil {
-		return DefaultPrivacy(), err
+		return defaultPrivacy(), err
 	}
 	return p, nil
 }
@@ -55,7 +55,7 @@ func LoadPrivacy(home string) (Privacy, error) {
 func days(into *time.Duration) decoder {
 	return func(v value) error {
 		var n int
-		if err := integer(&n, 0, MaxRetentionDays)(v); err != nil {
+		if err := integer(&n, 0, maxRetentionDays)(v); err != nil {
 			return err
 		}
 		*into = time.Duration(n) * day

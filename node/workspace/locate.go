@@ -66,8 +66,8 @@ func pointer(base, file, prefix string) string {
 	return path
 }
 
-// Within reports whether a path is dir, or under it.
-func Within(path, dir string) bool {
+// within reports whether a path is dir, or under it.
+func within(path, dir string) bool {
 	return path == dir || strings.HasPrefix(path, dir+string(filepath.Separator))
 }
 

@@ -61,7 +61,7 @@ func (m *Manager) sessionsIn(dir string) []api.Session {
 		if s.WorkingCopy != nil {
 			return *s.WorkingCopy != dir
 		}
-		return !Within(s.Cwd, dir)
+		return !within(s.Cwd, dir)
 	})
 }
 

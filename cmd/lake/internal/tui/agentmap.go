@@ -51,11 +51,11 @@ func MapLines(m api.AgentMap) (lines []string) {
 		}
 		lines = append(lines, Safe(fmt.Sprintf("  %-8s  %s", outcome, Clip(task.Text, 200))))
 	}
-	return append(lines, "", Safe("Usage: "+UsageLine(m.Usage)+" ("+m.Usage.Source+")"))
+	return append(lines, "", Safe("Usage: "+usageLine(m.Usage)+" ("+m.Usage.Source+")"))
 }
 
-// UsageLine gives the figures that there are, or else the word for why there are none.
-func UsageLine(u api.Usage) string {
+// usageLine gives the figures that there are, or else the word for why there are none.
+func usageLine(u api.Usage) string {
 	var parts []string
 	if u.Tokens != nil {
 		parts = append(parts, fmt.Sprint(*u.Tokens, " tokens"))
