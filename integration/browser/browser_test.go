@@ -34,6 +34,8 @@ func TestTerminalsOutlastAReloadARestartAndADrop(t *testing.T) {
 	play(l, "terminals")
 }
 
+func TestALinkOpensASessionWhichIsThenManaged(t *testing.T) { play(rig.New(t), "managing") }
+
 func TestAnAgentIsLaunchedAnsweredAndMapped(t *testing.T) {
 	l := rig.New(t)
 	l.Project("acme", map[string]string{".lake/config.jsonc": `{"setup": "touch ~/go"}`})

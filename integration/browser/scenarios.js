@@ -64,6 +64,25 @@ const scenarios = {
     assert.equal(await lake("edit", "--timeout", "60s", "--exec", "echo alive"), "alive");
   },
 
+  async managing(visit) {
+    const page = await visit(url);
+    await page.goto("about:blank");
+    await page.goto(`${url}#${(await session("edit")).id}`);
+    await shows(panel(page, "edit"), "rig>");
+    await command(page, "rename edit");
+    await page.getByRole("dialog").getByLabel("Name").fill("notes");
+    await press(page.getByRole("dialog"), "Rename");
+    await shows(panel(page, "notes"), "rig>");
+    await command(page, "archive notes");
+    await until("it is archived", async () => (await session("notes")).archived);
+    await command(page, "stop notes");
+    await press(page.getByRole("dialog"), "Stop");
+    await shows(panel(page, "notes"), /exited/i);
+    await command(page, "resume notes");
+    await shows(page, "this is a new shell");
+    assert.equal((await session("notes")).state, "idle");
+  },
+
   async agents(visit) {
     const page = await visit(url, { permissions: ["notifications"] }, (page) =>
       page.addInitScript(() => {
