@@ -109,18 +109,25 @@ func decodeError(payload []byte) error {
 }
 
 // Await reads a call to its result, giving other messages to receive.
-func Await[Res any](c *Call, receive func(Kind, []byte) error) (Res, error) {
+func Await[Res any](c *Call, receive func(Kind, []byte) error) (none Res, _ error) {
+	payload, err := c.result(receive)
+	if err != nil {
+		return none, err
+	}
+	return Decode[Res](payload)
+}
+
+func (c *Call) result(receive func(Kind, []byte) error) ([]byte, error) {
 	for {
 		kind, payload, err := c.Next()
 		if err == nil && kind == KindResult {
-			return Decode[Res](payload)
+			return payload, nil
 		}
 		if err == nil && receive != nil {
 			err = receive(kind, payload)
 		}
 		if err != nil {
-			var none Res
-			return none, err
+			return nil, err
 		}
 	}
 }

@@ -88,6 +88,17 @@ func (c Client) Status(ctx context.Context, req api.StatusRequest) (api.Status, 
 	return opStatus.Call(ctx, c.Dial, req)
 }
 
+// StatusJSON is Status as the server wrote it, unchecked, for a caller that would only
+// encode it again.
+func (c Client) StatusJSON(ctx context.Context, req api.StatusRequest) ([]byte, error) {
+	call, err := opStatus.Open(ctx, c.Dial, req)
+	if err != nil {
+		return nil, err
+	}
+	defer call.End()
+	return call.result(nil)
+}
+
 // Hosts implements api.Hosts.
 func (c Client) Hosts(ctx context.Context, req api.None) ([]api.Host, error) {
 	return opHosts.Call(ctx, c.Dial, req)

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -121,11 +122,13 @@ func (s *Stream) writeFrame(kind Kind, payload []byte) error {
 
 // WriteJSON sends value as one message.
 func WriteJSON[T any](s *Stream, kind Kind, value T) error {
-	payload, err := json.Marshal(value)
-	if err != nil {
+	var payload bytes.Buffer
+	encoder := json.NewEncoder(&payload)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	return s.Write(kind, payload)
+	return s.Write(kind, payload.Bytes()[:payload.Len()-len("\n")])
 }
 
 // Decode reads a JSON payload, ignoring fields that it does not know.

@@ -161,6 +161,11 @@ func (c *Client) Wait(ctx context.Context, req api.WaitRequest) (api.ExecResult,
 	return c.Service.Wait(ctx, req)
 }
 
+// StatusJSON is the status as the node wrote it.
+func (c *Client) StatusJSON(ctx context.Context, req api.StatusRequest) ([]byte, error) {
+	return transport.Client{Dial: c.dial}.StatusJSON(ctx, req)
+}
+
 // Flag says that a session on this machine needs a person, and why.
 func (c *Client) Flag(ctx context.Context, session, reason string) error {
 	_, err := opFlag.Call(ctx, c.dial, flagRequest{Session: session, Reason: reason})

@@ -43,7 +43,16 @@ func (a *app) list(ctx context.Context) error {
 }
 
 func (a *app) status(ctx context.Context) error {
-	status, err := a.service.Status(ctx, api.StatusRequest{LocalOnly: a.line.has("--local-only")})
+	req := api.StatusRequest{LocalOnly: a.line.has("--local-only")}
+	// Programs ask for this often, and decoding it would take longer than all the rest.
+	if a.node != nil && a.line.has("--json") && !a.OutIsTerminal {
+		text, err := a.node.StatusJSON(ctx, req)
+		if err == nil {
+			_, err = a.Out.Write(append(text, '\n'))
+		}
+		return err
+	}
+	status, err := a.service.Status(ctx, req)
 	return show(a, status, err, func(status api.Status) error {
 		if err := cmp.Or(a.printHosts(status.Hosts), a.printf("\n")); err != nil {
 			return err
