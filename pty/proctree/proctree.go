@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shirou/gopsutil/v3/process"
-
 	"github.com/lake-terminal/lake/transport/api"
 )
 
@@ -73,35 +71,6 @@ func Foreground(pid int) int {
 	return max(s.foreground, 0)
 }
 
-func handle(pid int) *process.Process { return &process.Process{Pid: int32(pid)} }
-
-// Cwd gives a process's directory, or "" if the system does not tell.
-func Cwd(pid int) string {
-	dir, _ := handle(pid).Cwd()
-	return dir
-}
-
-// Args gives a process's command line, or nothing if the system does not tell.
-func Args(pid int) []string {
-	args, _ := handle(pid).CmdlineSlice()
-	return args
-}
-
-// Environ gives a process's variables, or nothing if the system does not tell.
-func Environ(pid int) []string {
-	env, _ := handle(pid).Environ()
-	return env
-}
-
-// All lists every pid.
-func All() (pids []int) {
-	all, _ := process.Pids()
-	for _, pid := range all {
-		pids = append(pids, int(pid))
-	}
-	return pids
-}
-
 // Describe gives a live process, and whether it has a terminal.
 func Describe(pid int) (p api.Process, onTerminal, ok bool) {
 	s, ok := statusOf(pid)
@@ -117,7 +86,7 @@ func (s status) nameOf(pid int, args []string) string {
 	const shortest = 15
 	switch {
 	case s.name == "":
-		s.name, _ = handle(pid).Name() // if it is unreadable, the rest still holds
+		return programName(pid)
 	case len(s.name) >= shortest && len(args) > 0 && strings.HasPrefix(filepath.Base(args[0]), s.name):
 		return filepath.Base(args[0])
 	}

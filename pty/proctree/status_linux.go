@@ -14,10 +14,9 @@ func BootID() string {
 	return strings.TrimSpace(string(id))
 }
 
-// statusOf reads /proc itself because gopsutil turns the start time into a date,
-// which moves whenever the clock is set.
+// statusOf keeps the start time in ticks. As a date, it would move whenever the clock is set.
 func statusOf(pid int) (status, bool) {
-	line, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	line, err := os.ReadFile(procFile(pid, "stat"))
 	if err != nil {
 		return status{}, false
 	}
@@ -64,7 +63,7 @@ func childFinder() func(pid int) []int {
 		return scanChildren()
 	}
 	return func(pid int) (children []int) {
-		tasks := "/proc/" + strconv.Itoa(pid) + "/task/"
+		tasks := procFile(pid, "task/")
 		threads, _ := os.ReadDir(tasks)
 		for _, thread := range threads {
 			list, _ := os.ReadFile(tasks + thread.Name() + "/children")

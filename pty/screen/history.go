@@ -4,8 +4,9 @@ import (
 	"encoding/binary"
 	"iter"
 	"slices"
+	"unsafe"
 
-	"github.com/golang/snappy"
+	"github.com/pierrec/lz4/v4"
 )
 
 const (
@@ -24,7 +25,7 @@ type block struct {
 	memory
 	// size and used are of the block as it is when not packed.
 	size, used, lines int
-	// packed is the length of data in Snappy's form: 0 if that has not been tried,
+	// packed is the length of data as an LZ4 block: 0 if that has not been tried,
 	// and negative if it saved too little.
 	packed int
 }
@@ -34,8 +35,9 @@ func (b *block) text(scratch *memory) []byte {
 	if b.packed <= 0 {
 		return b.data[:b.used]
 	}
-	text, _ := snappy.Decode(scratch.atLeast(b.size), b.data[:b.packed]) // pack wrote it
-	return text
+	text := scratch.atLeast(b.size)
+	size, _ := lz4.UncompressBlock(b.data[:b.packed], text) // pack wrote it
+	return text[:size]
 }
 
 // atLeast gives the memory with room for size bytes, and not always with what it held.
@@ -96,6 +98,8 @@ func (h *history) grow(size int) {
 // pack compresses up to most blocks that are no longer written to, and reports
 // whether that was all of them.
 func (h *history) pack(most int) bool {
+	var tables memory
+	defer tables.free()
 	defer h.spare.free()
 	for i := range max(len(h.blocks)-1, 0) {
 		b := &h.blocks[i]
@@ -105,10 +109,14 @@ func (h *history) pack(most int) bool {
 		if most--; most < 0 {
 			return false
 		}
-		packed := snappy.Encode(h.spare.atLeast(snappy.MaxEncodedLen(b.used)), b.data[:b.used])
-		if b.packed = -1; len(packed) < b.used*3/4 {
+		// On the heap, the compressor's tables would stay until a collection. Its
+		// pointers, which are for a dictionary, stay nil.
+		compressor := (*lz4.Compressor)(unsafe.Pointer(&tables.atLeast(int(unsafe.Sizeof(lz4.Compressor{})))[0]))
+		packed := h.spare.atLeast(b.used)[:b.used*3/4]
+		b.packed = -1
+		if size, err := compressor.CompressBlock(b.data[:b.used], packed); err == nil && size > 0 {
 			b.free()
-			b.packed = copy(b.atLeast(len(packed)), packed)
+			b.packed = copy(b.atLeast(size), packed[:size])
 		}
 	}
 	return true
