@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"strconv"
 	"strings"
 
@@ -20,10 +21,16 @@ type bounds struct {
 }
 
 func readBounds(ctx context.Context, q querier, epoch string) (bounds, error) {
-	b := bounds{epoch: epoch}
+	scan := func(rows *sql.Rows) (bounds, error) {
+		b := bounds{epoch: epoch}
+		err := rows.Scan(&b.oldest, &b.latest)
+		return b, err
+	}
 	// The sequence remembers the latest event even once it has been purged.
-	err := q.QueryRowContext(ctx, `SELECT purged_through,
-		coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'events'), 0) FROM log`).Scan(&b.oldest, &b.latest)
+	b, ok, err := first(collect(ctx, q, scan, `SELECT purged_through, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'events'), 0) FROM log`))
+	if err == nil && !ok {
+		err = errDamaged
+	}
 	return b, err
 }
 

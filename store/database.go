@@ -23,9 +23,10 @@ const (
 
 // database is the connections to one file.
 type database struct {
-	writer, readers *sql.DB
-	prepared        map[string]*sql.Stmt
-	sieve           *sieve
+	writer   *sql.DB
+	readers  *readers
+	prepared map[string]*sql.Stmt
+	sieve    *sieve
 	// epoch tells this file's events from those of any that came before it.
 	epoch string
 }
@@ -161,9 +162,11 @@ func connect(ctx context.Context, path string) (_ *database, err error) {
 			return nil, err
 		}
 	}
-	if db.readers, err = openPool(path, maxReaders, "mode=rw&_pragma=query_only(on)"); err != nil {
+	pool, err := openPool(path, maxReaders, "mode=rw&_pragma=query_only(on)")
+	if err != nil {
 		return nil, err
 	}
+	db.readers = &readers{DB: pool, prepared: map[string]*sql.Stmt{}}
 	return db, nil
 }
 

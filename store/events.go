@@ -56,7 +56,7 @@ func (s *Store) page(ctx context.Context, req api.EventsRequest) (events []api.E
 	err = s.use(ctx, func(db *database) error {
 		// In one snapshot, so that a purge cannot come between the check of the
 		// cursor and the read.
-		return transact(ctx, db.readers, func(tx *sql.Tx) error {
+		return transact(ctx, db.readers.DB, func(tx *sql.Tx) error {
 			b, err := readBounds(ctx, tx, db.epoch)
 			if err != nil {
 				return err

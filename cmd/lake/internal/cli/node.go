@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/lake-terminal/lake/hub/lake/wiring"
@@ -29,6 +30,8 @@ func (a *app) serve(ctx context.Context) error {
 // once some node is listening, and otherwise says why none is.
 func serveDetached() int {
 	detach.ShedSignals()
+	// The heap is so small that the usual pace would collect every few requests.
+	debug.SetGCPercent(200)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
 	opts, err := nodeOptions()
