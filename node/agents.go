@@ -111,8 +111,8 @@ func (n *Node) ensureForAgent(req *api.CreateRequest) (key string, err error) {
 		return -1
 	}, req.Attribution.Agent.Provider)
 	req.Name = cmp.Or(provider[:min(len(provider), 20)], "agent") + "-" + key[:8]
-	for _, t := range n.followed() {
-		if t.live() && t.Key == key {
+	for _, t := range n.followedIf(func(e *entry) bool { return e.state.Key == key }) {
+		if t.live() {
 			req.Name = t.Session.Label() // it may have been renamed
 		}
 	}

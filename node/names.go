@@ -53,8 +53,8 @@ func (n *Node) claim(ctx context.Context, name string) (owner *target, release f
 		}
 	}
 	for _, e := range n.sessions {
-		if t := (target{e.state, e}); t.live() && t.Session.Label() == name {
-			return &t, nil, nil
+		if s := &e.state.Session; s.State.Live() && s.Label() == name {
+			return &target{e.state, e}, nil, nil
 		}
 	}
 	done := make(chan struct{})

@@ -144,13 +144,8 @@ func (n *Node) Status(ctx context.Context, _ api.StatusRequest) (api.Status, err
 // Needy gives the sessions that need a person, without asking the database.
 func (n *Node) Needy() (sessions []api.Session) {
 	rules, _ := n.Privacy.rules() // without rules, everything is masked
-	for _, t := range n.followed() {
-		n.mu.Lock()
-		needy := t.entry.episode != nil
-		n.mu.Unlock()
-		if needy && t.live() {
-			sessions = append(sessions, n.view(t.State, rules))
-		}
+	for _, t := range n.followedIf(func(e *entry) bool { return e.episode != nil && e.state.Session.State.Live() }) {
+		sessions = append(sessions, n.view(t.State, rules))
 	}
 	return sessions
 }

@@ -97,8 +97,8 @@ func (n *Node) inspect() {
 	defer n.hooks.mu.Unlock()
 	// The dead are noted first, so that their last words in the spool are not missed.
 	var dead []string
-	for _, t := range n.followed() {
-		if observed(t.Session) && t.live() && n.gone(t.BootID, api.ProcessID(t.Shell)) && !n.awaitsWrapper(t) {
+	for _, t := range n.followedIf(func(e *entry) bool { return observed(e.state.Session) }) {
+		if t.live() && n.gone(t.BootID, api.ProcessID(t.Shell)) && !n.awaitsWrapper(t) {
 			dead = append(dead, t.Session.ID)
 		}
 	}

@@ -30,11 +30,13 @@ func (t target) live() bool { return t.Session.State.Live() }
 
 // followed gives the sessions in memory: live ones first, oldest first, and then
 // the ended ones, latest first.
-func (n *Node) followed() []target {
+func (n *Node) followed() []target { return n.followedIf(func(*entry) bool { return true }) }
+
+// followedIf copies only those that are wanted, which is asked under the node's lock.
+func (n *Node) followedIf(wanted func(*entry) bool) (targets []target) {
 	n.mu.Lock()
-	targets := make([]target, 0, len(n.sessions))
 	for _, e := range n.sessions {
-		if e.known() {
+		if e.known() && wanted(e) {
 			targets = append(targets, target{e.state, e})
 		}
 	}
@@ -61,9 +63,8 @@ func (n *Node) resolve(ctx context.Context, ref string) (target, error) {
 	if ref == "" {
 		return target{}, api.Errorf(api.CodeInvalid, "no session was named. See them with: lake --list")
 	}
-	followed := n.followed()
 	var prefixed []target
-	for _, t := range followed {
+	for _, t := range n.followedIf(func(e *entry) bool { return strings.HasPrefix(e.id, ref) || e.state.Session.Label() == ref }) {
 		if t.Session.ID == ref || t.Session.Label() == ref && (t.live() || len(prefixed) == 0) {
 			return t, nil
 		}
@@ -82,7 +83,7 @@ func (n *Node) resolve(ctx context.Context, ref string) (target, error) {
 	}
 	switch len(prefixed) {
 	case 0:
-		return target{}, api.Errorf(api.CodeNotFound, "no session %.64q. %s", ref, suggest(ref, followed))
+		return target{}, api.Errorf(api.CodeNotFound, "no session %.64q. %s", ref, suggest(ref, n.followed()))
 	case 1:
 		return prefixed[0], nil
 	}

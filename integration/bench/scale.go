@@ -19,9 +19,9 @@ import (
 )
 
 // tenfold sets a job against a tenth of itself.
-func tenfold(name, unit string, size int, job func(int) func(*world, keeper) (float64, error)) measure {
+func tenfold(name, unit string, rounds, size int, job func(int) func(*world, keeper) (float64, error)) measure {
 	return measure{
-		name: "scale: " + name + ", beside a tenth", unit: unit, rounds: 1, atMost: 10,
+		name: "scale: " + name + ", beside a tenth", unit: unit, rounds: rounds, atMost: 10,
 		take: job(size), peer: func(w *world) (float64, error) { return job(size/10)(w, lake{w}) },
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"strconv"
+	"sync"
 	"syscall"
 )
 
@@ -18,14 +19,14 @@ func separate(cmd *exec.Cmd) {
 
 // keepDescriptors stops files that this process inherited from passing on. A CI
 // job would wait for ever on a pipe that a node held open.
-func keepDescriptors() {
+var keepDescriptors = sync.OnceFunc(func() {
 	entries, _ := os.ReadDir("/dev/fd")
 	for _, entry := range entries {
 		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > 2 {
 			syscall.CloseOnExec(fd)
 		}
 	}
-}
+})
 
 // ShedSignals makes this process deaf to a terminal's signals. It catches them
 // rather than ignoring them, because children inherit an ignored signal, and a
