@@ -11,8 +11,10 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"os/signal"
 	"regexp"
 	"slices"
+	"syscall"
 )
 
 func main() {
@@ -24,6 +26,7 @@ func main() {
 	flag.Parse()
 	w, err := newWorld(*binary)
 	if err == nil {
+		go removeOnInterrupt(w)
 		if *length > 0 {
 			err = churn(w, *length)
 		} else if err = w.findPeers(*peers); err == nil {
@@ -35,6 +38,15 @@ func main() {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
+}
+
+// removeOnInterrupt also keeps an ignored SIGINT, as in a background job, from the shells.
+func removeOnInterrupt(w *world) {
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
+	<-interrupts
+	_ = w.remove() // the measure under way may be adding to it
+	os.Exit(1)
 }
 
 func run(w *world, rounds int, only string) error {

@@ -89,8 +89,8 @@ func (w *world) endAll() error {
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
-	_ = os.Remove(w.dir + "/dtach") // only dtach leaves one
-	return os.RemoveAll(w.dir + "/lake")
+	// A server that is still dying has its socket open.
+	return errors.Join(os.RemoveAll(w.dir+"/dtach"), os.RemoveAll(fmt.Sprint(w.dir, "/tmux-", os.Getuid())), os.RemoveAll(w.dir+"/lake"))
 }
 
 func (w *world) remove() error { return errors.Join(w.endAll(), os.RemoveAll(w.dir)) }
