@@ -95,7 +95,7 @@ func (n *Node) reserve() error {
 		}
 	}
 	if kept >= most {
-		return api.Errorf(api.CodeConflict, `this machine has its limit of %d sessions. End some, or raise "max_sessions" in config.jsonc`, most)
+		return api.Errorf(api.CodeConflict, `this machine is at its limit of sessions, which is %d. End some, or raise "max_sessions" in config.jsonc`, most)
 	}
 	n.starting++
 	return nil
