@@ -57,6 +57,7 @@ func TestARemoteSessionIsDrivenLikeALocalOne(t *testing.T) {
 
 	viewer, terminal := hub.Attach("--view", ref), hub.Attach("box:build")
 	terminal.Resize(100, 30)
+	box.Until("the size has followed", func() bool { return box.Session("build").Size == api.Size{Cols: 100, Rows: 30} })
 	terminal.Type("stty size\r")
 	viewer.Shows("30 100")
 	terminal.Type("\x1cc")
