@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 func separate(cmd *exec.Cmd) {
@@ -41,3 +43,11 @@ var Nudge os.Signal = syscall.SIGUSR1
 
 // FromTerminal keeps a program from this process's terminal, if it has one.
 func FromTerminal(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
+
+// ReleaseStdout ends this process's output for its reader, and leaves the descriptor taken.
+// Were it free, SQLite might be given it for lake.db and would close it as too low, which
+// drops all of this process's locks on that file.
+func ReleaseStdout() {
+	// A detached process's stderr is the null device, so this needs no free descriptor.
+	_ = unix.Dup2(unix.Stderr, unix.Stdout)
+}

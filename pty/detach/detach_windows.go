@@ -41,3 +41,6 @@ func FromTerminal(cmd *exec.Cmd) {
 
 // Logout says that signing out ends every process of the user's.
 func Logout() Fate { return Ended }
+
+// ReleaseStdout ends this process's output for its reader.
+func ReleaseStdout() { _ = os.Stdout.Close() }

@@ -3,7 +3,6 @@ package holder
 import (
 	"encoding/json"
 	"errors"
-	"io"
 	"os"
 	"os/signal"
 
@@ -15,7 +14,7 @@ import (
 // Main is a holder's whole life. It reads a Spec from stdin, answers on stdout,
 // and returns when the shell has exited and a node has committed its records.
 // Its arguments are those after Mode.
-func Main(args []string, stdin io.Reader, stdout io.WriteCloser) error {
+func Main(args []string) error {
 	detach.ShedSignals()
 	if len(args) == 3 && args[1] == PaneMode {
 		return pty.RunPane(args[2])
@@ -27,7 +26,7 @@ func Main(args []string, stdin io.Reader, stdout io.WriteCloser) error {
 	signal.Notify(nudges, detach.Nudge)
 
 	var spec Spec
-	if err := json.NewDecoder(stdin).Decode(&spec); err != nil {
+	if err := json.NewDecoder(os.Stdin).Decode(&spec); err != nil {
 		return errors.New("a holder is started by a node, not by hand. Make a session with: lake --new")
 	}
 	defer func() { _ = os.RemoveAll(spec.Dir) }()
@@ -37,8 +36,8 @@ func Main(args []string, stdin io.Reader, stdout io.WriteCloser) error {
 		reply.Error = &api.Error{Code: api.CodeFailed, Message: err.Error()}
 	}
 	// If the node has died meanwhile, the next one finds this session by its socket.
-	_ = json.NewEncoder(stdout).Encode(reply)
-	_ = stdout.Close()
+	_ = json.NewEncoder(os.Stdout).Encode(reply)
+	detach.ReleaseStdout()
 	if err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ func Main(args []string) int {
 	a := &app{Console: console.Local()}
 	switch {
 	case len(args) > 0 && args[0] == holder.Mode:
-		return a.report(holder.Main(args[1:], os.Stdin, os.Stdout), args)
+		return a.report(holder.Main(args[1:]), args)
 	case len(args) > 0 && args[0] == "--hook":
 		return a.hookMain(args[1:])
 	case len(args) > 0 && args[0] == holder.NodeMode:

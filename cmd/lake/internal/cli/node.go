@@ -36,7 +36,7 @@ func serveDetached() int {
 	defer stop()
 	opts, err := nodeOptions()
 	if err == nil {
-		err = wiring.Serve(ctx, wiring.ServeOptions{Options: opts, Shell: serveLogin, Ready: func() { _ = os.Stdout.Close() }})
+		err = wiring.Serve(ctx, wiring.ServeOptions{Options: opts, Shell: serveLogin, Ready: detach.ReleaseStdout})
 	}
 	if err != nil && !errors.Is(err, wiring.ErrRunning) {
 		_, _ = fmt.Fprintln(os.Stdout, err)
